@@ -1,0 +1,223 @@
+//! `reeflex-mcp.yaml` as it is written. The doc comments here become the JSON Schema's descriptions.
+
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::scalars::{Seconds, Switch, UniqueMap, Words};
+use crate::decision::{Environment, Mode};
+
+/// The configuration of reeflex-mcp.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a map of settings, such as `mode:` and `upstreams:`")]
+#[schemars(title = "reeflex-mcp.yaml")]
+pub(crate) struct ConfigFile {
+    /// The version of this format: 1.
+    pub version: Option<u32>,
+    /// `observe` (the default) records verdicts; `enforce` obeys them.
+    pub mode: Option<Mode>,
+    /// `local` for the bundled core, or the URL of reeflex-core.
+    pub core: Option<String>,
+    pub local_core: Option<LocalCoreSection>,
+    pub agent: Option<AgentSection>,
+    /// Longer tool names are shortened. The default is 64.
+    pub max_tool_name: Option<usize>,
+    /// A folder of `<system>.yaml` mapping files.
+    pub mappings_dir: Option<PathBuf>,
+    pub audit: Option<AuditSection>,
+    pub obligations: Option<ObligationsSection>,
+    pub service: Option<ServiceSection>,
+    /// Who may call over HTTP.
+    pub clients: Option<Vec<ClientSection>>,
+    /// The MCP servers to govern.
+    pub upstreams: Option<Vec<UpstreamSection>>,
+}
+
+/// Settings of the bundled core.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LocalCoreSection {
+    #[serde(default)]
+    pub budgets: Budgets,
+    /// A folder of Rego files that replaces the base policy.
+    pub policy_dir: Option<PathBuf>,
+}
+
+/// What one session may do within the window before its calls are held.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Budgets {
+    pub objects_touched: Option<u64>,
+    pub deletions: Option<u64>,
+    pub external_sends: Option<u64>,
+    pub money: Option<MoneyBudget>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "money is a whole amount, or a map from currency to whole amount")]
+pub(crate) enum MoneyBudget {
+    /// One limit, in major units, for every currency.
+    Each(NonZeroU64),
+    /// Limits in major units by currency code. Others keep their defaults.
+    ByCurrency(std::collections::BTreeMap<String, NonZeroU64>),
+}
+
+/// The caller's identity over stdio.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AgentSection {
+    /// Approvals belong to this id. By default it is stable for the host and this file.
+    pub id: Option<String>,
+    /// Budgets belong to this id. By default it is new for each process.
+    pub session_id: Option<String>,
+    /// Who the agent acts for. They cannot approve its calls.
+    pub on_behalf_of: Option<String>,
+}
+
+/// The signed record of every call.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AuditSection {
+    pub path: Option<PathBuf>,
+    /// The variable that holds a key from `reeflex-mcp audit keygen`.
+    pub signing_key_env: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ObligationsSection {
+    pub rate_limit: Option<RateLimitSection>,
+}
+
+/// The rate that a `rate_limit` obligation imposes on each session.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RateLimitSection {
+    pub per_minute: NonZeroU32,
+}
+
+/// Settings of the HTTP front.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ServiceSection {
+    /// Keep no MCP sessions, so that any replica can take any request.
+    pub stateless: Option<Switch>,
+    /// Accepted `Host` values, besides loopback.
+    pub allowed_hosts: Option<Words>,
+    /// Accepted `Origin` values, besides loopback.
+    pub allowed_origins: Option<Words>,
+    /// Needed to bind beyond loopback with neither `clients` nor `jwt`.
+    pub allow_anonymous: Option<Switch>,
+    pub jwt: Option<JwtSection>,
+}
+
+/// Accept JWTs that this issuer signed.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct JwtSection {
+    pub issuer: String,
+    pub audience: String,
+    pub jwks_url: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ClientSection {
+    /// The variable that holds this client's bearer token.
+    pub token_env: String,
+    /// The identity that its budgets and approvals belong to.
+    pub session_id: String,
+    pub on_behalf_of: Option<String>,
+    /// Globs on `<upstream>__<tool>`.
+    pub tools: Option<FilterSection>,
+}
+
+/// A tool is shown and callable if it matches `allow` and does not match `deny`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FilterSection {
+    pub allow: Option<Words>,
+    pub deny: Option<Words>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct UpstreamSection {
+    /// Tools appear as `<name>__<tool>`.
+    pub name: String,
+    /// The program to start and its arguments.
+    pub command: Option<Words>,
+    /// Added to the few variables that a child inherits.
+    #[schemars(with = "Option<std::collections::BTreeMap<String, serde_json::Value>>")]
+    pub env: Option<UniqueMap<String>>,
+    pub cwd: Option<String>,
+    /// The endpoint of a streamable HTTP server.
+    pub url: Option<String>,
+    pub auth: Option<AuthSection>,
+    /// Headers to send, each naming the variable that holds its value.
+    pub headers_env: Option<UniqueMap<String>>,
+    pub target: TargetSection,
+    /// Refuse to start without it. The default is true.
+    pub required: Option<Switch>,
+    /// Believe its `readOnlyHint` and `destructiveHint`.
+    pub trust_annotations: Option<Switch>,
+    /// Parse the SQL arguments that its mapping declares.
+    pub inspect_sql: Option<Switch>,
+    pub unclassified: Option<Unclassified>,
+    /// Globs on the upstream's own tool names.
+    pub tools: Option<FilterSection>,
+    pub connect_timeout: Option<Seconds>,
+    pub call_timeout: Option<Seconds>,
+    /// With false, tools and prompts keep their own names.
+    pub prefix: Option<Switch>,
+    pub protocol: Option<Protocol>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TargetSection {
+    /// Chooses the mapping file, `<system>.yaml`.
+    pub system: String,
+    pub environment: Environment,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AuthSection {
+    /// The variable that holds a bearer token, read at each connection.
+    pub token_env: Option<String>,
+    pub oauth: Option<OAuthSection>,
+}
+
+/// OAuth client credentials. The secret goes to this issuer alone.
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct OAuthSection {
+    pub issuer: String,
+    pub client_id: String,
+    pub client_secret_env: String,
+    #[serde(default)]
+    pub scopes: Vec<String>,
+}
+
+/// What production does with a tool that nothing classifies.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Unclassified {
+    #[default]
+    Deny,
+    Hold,
+}
+
+/// Which era of MCP to speak to an upstream.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Protocol {
+    /// `initialize`, then `server/discover` if that is refused.
+    #[default]
+    Auto,
+    Legacy,
+    Modern,
+}

@@ -1,0 +1,165 @@
+//! The YAML and the environment, parsed once into validated types.
+//!
+//! Flags beat the environment, which beats the file. Relative paths start at the file.
+
+mod core;
+pub(crate) mod environment;
+mod file;
+mod filter;
+mod listen;
+pub(crate) mod mappings;
+pub(crate) mod pins;
+pub(crate) mod scalars;
+mod service;
+mod upstream;
+pub(crate) mod variables;
+pub(crate) mod yaml;
+
+use std::collections::HashSet;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use url::Url;
+
+pub(crate) use self::core::{CoreConfig, DEFAULT_CORE_URL};
+pub(crate) use file::{
+    AgentSection, AuditSection, Budgets, ConfigFile, LocalCoreSection, MoneyBudget, OAuthSection, Protocol,
+    Unclassified,
+};
+pub(crate) use filter::ToolFilter;
+pub(crate) use listen::{Address, Transport};
+pub(crate) use service::{ClientConfig, JwtConfig, ServiceConfig, trusted_url};
+pub(crate) use upstream::{ChildConfig, Endpoint, HttpConfig, UpstreamConfig, check_name};
+
+use crate::decision::Mode;
+use crate::error::{Context, Error, Result};
+
+/// Room for a digest and enough of the name to recognise it.
+pub(crate) const MIN_TOOL_NAME: usize = 16;
+
+/// A validated configuration: a `reeflex-mcp.yaml` with the `REEFLEX_*` variables applied.
+#[derive(Debug, Clone)]
+pub struct Config {
+    /// Absolute. `wrap` has none.
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) mode: Mode,
+    /// The setting that chose the mode.
+    pub(crate) mode_source: &'static str,
+    pub(crate) core: CoreConfig,
+    pub(crate) local_core: LocalCoreSection,
+    pub(crate) agent: AgentSection,
+    pub(crate) max_tool_name: usize,
+    pub(crate) mappings_dir: Option<PathBuf>,
+    pub(crate) audit: AuditSection,
+    pub(crate) rate_limit_per_minute: Option<NonZeroU32>,
+    pub(crate) service: ServiceConfig,
+    pub(crate) clients: Vec<ClientConfig>,
+    pub(crate) upstreams: Vec<Arc<UpstreamConfig>>,
+}
+
+impl Config {
+    /// Reads and validates the file at `path`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = std::path::absolute(path).context("cannot find the config file")?;
+        if !path.exists() {
+            return Err(Error::new(format!("there is no config file at {}", path.display())).with_hint(
+                "pass --config FILE, create one with `reeflex-mcp setup`, or use `reeflex-mcp wrap -- COMMAND`",
+            ));
+        }
+        Self::parse(&yaml::read_text(&path)?, &path)
+    }
+
+    /// The file that `--config` names, else `REEFLEX_MCP_CONFIG`.
+    pub(crate) fn named_path(flag: Option<&Path>) -> Option<PathBuf> {
+        flag.map(Path::to_owned).or_else(|| environment::path("REEFLEX_MCP_CONFIG"))
+    }
+
+    /// Validates `text` as if it were stored at the absolute `path`.
+    pub(crate) fn parse(text: &str, path: &Path) -> Result<Self> {
+        let file: ConfigFile = yaml::parse::<Option<_>>(text, path)?.unwrap_or_default();
+        yaml::check_version(file.version, path)?;
+        let config =
+            Self::validate(file, path.parent().unwrap_or(path)).map_err(|error| error.within(path.display()))?;
+        Ok(Self { path: Some(path.to_owned()), ..config })
+    }
+
+    fn validate(file: ConfigFile, base: &Path) -> Result<Self> {
+        let (mode, mode_source) = match (environment::parsed("REEFLEX_MODE")?, file.mode) {
+            (Some(mode), _) => (mode, "REEFLEX_MODE"),
+            (None, Some(mode)) => (mode, "the config file"),
+            (None, None) => (Mode::Observe, "the default"),
+        };
+        let max_tool_name = file.max_tool_name.unwrap_or(64);
+        if max_tool_name < MIN_TOOL_NAME {
+            return Err(Error::new(format!("max_tool_name must be at least {MIN_TOOL_NAME}")));
+        }
+        let audit = file.audit.unwrap_or_default();
+        let clients = file.clients.unwrap_or_default().into_iter().enumerate().map(|(index, client)| {
+            ClientConfig::new(client).map_err(|error| error.within(format_args!("clients[{index}]")))
+        });
+        Ok(Self {
+            path: None,
+            mode,
+            mode_source,
+            core: CoreConfig::resolve(file.core.as_deref())?,
+            local_core: file.local_core.unwrap_or_default().anchored(base),
+            agent: file.agent.unwrap_or_default(),
+            max_tool_name,
+            mappings_dir: environment::path("REEFLEX_MCP_MAPPINGS_DIR")
+                .or(file.mappings_dir.map(|folder| base.join(folder))),
+            audit: AuditSection {
+                path: audit.path.map(|path| base.join(path)),
+                signing_key_env: audit
+                    .signing_key_env
+                    .map(|name| variable_name(name, "audit.signing_key_env"))
+                    .transpose()?,
+            },
+            rate_limit_per_minute: file
+                .obligations
+                .and_then(|section| section.rate_limit)
+                .map(|limit| limit.per_minute),
+            service: ServiceConfig::new(file.service.unwrap_or_default()).map_err(|error| error.within("service"))?,
+            clients: clients.collect::<Result<_>>()?,
+            upstreams: upstreams(file.upstreams.unwrap_or_default(), base)?,
+        })
+    }
+}
+
+fn upstreams(sections: Vec<file::UpstreamSection>, base: &Path) -> Result<Vec<Arc<UpstreamConfig>>> {
+    if sections.is_empty() {
+        return Err(Error::new("`upstreams` must list at least one server")
+            .with_hint("add one with `reeflex-mcp add NAME --command ...`"));
+    }
+    let mut names = HashSet::new();
+    let validate = |section: file::UpstreamSection| {
+        let place = format!("upstream '{}'", section.name);
+        if !names.insert(section.name.clone()) {
+            return Err(Error::new(format!("{place} is listed twice: duplicate name")));
+        }
+        UpstreamConfig::new(section, base).map(Arc::new).map_err(|error| error.within(place))
+    };
+    sections.into_iter().map(validate).collect()
+}
+
+/// The error never repeats the text, which may hold a key.
+pub(crate) fn http_url(text: &str) -> Result<Url> {
+    let url = Url::parse(text.trim()).context("not a valid URL")?;
+    match url.scheme() {
+        "http" | "https" => Ok(url),
+        _ => Err(Error::new("the URL must start with http:// or https://")),
+    }
+}
+
+fn non_blank(value: String, key: &str) -> Result<String> {
+    if value.trim().is_empty() { Err(Error::new(format!("`{key}` is empty"))) } else { Ok(value) }
+}
+
+/// The error never repeats the text, which may be the secret itself, pasted by mistake.
+fn variable_name(name: String, key: &str) -> Result<String> {
+    if variables::is_variable_name(&name) {
+        return Ok(name);
+    }
+    Err(Error::new(format!("`{key}` must be the name of an environment variable"))
+        .with_hint("write the bare name, such as API_TOKEN, and put the secret in that variable"))
+}

@@ -1,0 +1,72 @@
+//! Who may reach the HTTP front.
+
+use url::Url;
+
+use super::file::{ClientSection, ServiceSection};
+use super::{ToolFilter, http_url, non_blank, variable_name};
+use crate::decision::Agent;
+use crate::error::{Error, Result};
+use crate::http_client::is_loopback;
+
+#[derive(Debug, Clone)]
+pub(crate) struct ServiceConfig {
+    pub stateless: bool,
+    pub allowed_hosts: Vec<String>,
+    pub allowed_origins: Vec<String>,
+    pub allow_anonymous: bool,
+    pub jwt: Option<JwtConfig>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct JwtConfig {
+    pub issuer: String,
+    pub audience: String,
+    pub jwks_url: Url,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct ClientConfig {
+    pub token_env: String,
+    pub agent: Agent,
+    pub tools: ToolFilter,
+}
+
+impl ServiceConfig {
+    pub(super) fn new(section: ServiceSection) -> Result<Self> {
+        let jwt = section.jwt.map(|jwt| {
+            Ok::<_, Error>(JwtConfig {
+                issuer: non_blank(jwt.issuer, "jwt.issuer")?,
+                audience: non_blank(jwt.audience, "jwt.audience")?,
+                jwks_url: trusted_url(&jwt.jwks_url).map_err(|error| error.within("jwt.jwks_url"))?,
+            })
+        });
+        Ok(Self {
+            stateless: section.stateless.is_some_and(|switch| switch.0),
+            allowed_hosts: section.allowed_hosts.unwrap_or_default().0,
+            allowed_origins: section.allowed_origins.unwrap_or_default().0,
+            allow_anonymous: section.allow_anonymous.is_some_and(|switch| switch.0),
+            jwt: jwt.transpose()?,
+        })
+    }
+}
+
+impl ClientConfig {
+    pub(super) fn new(section: ClientSection) -> Result<Self> {
+        let session_id = non_blank(section.session_id, "session_id")?;
+        Ok(Self {
+            token_env: variable_name(section.token_env, "token_env")?,
+            agent: Agent { id: session_id.clone(), on_behalf_of: section.on_behalf_of, session_id },
+            tools: ToolFilter::new(section.tools)?,
+        })
+    }
+}
+
+/// A URL that keys come from or secrets go to, so nobody on the way may read or change it.
+pub(crate) fn trusted_url(text: &str) -> Result<Url> {
+    let url = http_url(text)?;
+    if url.scheme() == "https" || is_loopback(&url) {
+        Ok(url)
+    } else {
+        Err(Error::new("must use https, unless it is on loopback"))
+    }
+}

@@ -1,0 +1,155 @@
+//! One upstream's settings. Variables stay unexpanded until it is started, so no secret rests here.
+
+use std::path::Path;
+use std::time::Duration;
+
+use http::HeaderName;
+use indexmap::IndexMap;
+
+use super::file::{OAuthSection, Protocol, TargetSection, Unclassified, UpstreamSection};
+use super::scalars::{Seconds, Switch};
+use super::variables::{Binding, expand};
+use super::{ToolFilter, environment, http_url, non_blank, trusted_url, variable_name};
+use crate::decision::canonical::sha256;
+use crate::error::{Context, Error, Result};
+
+#[derive(Debug, Clone)]
+pub(crate) struct UpstreamConfig {
+    pub name: String,
+    pub endpoint: Endpoint,
+    /// The digest of its command and cwd, or URL, as written. Approvals are bound to it.
+    pub sha256: String,
+    pub target: TargetSection,
+    pub required: bool,
+    pub trust_annotations: bool,
+    pub inspect_sql: bool,
+    pub unclassified: Unclassified,
+    pub tools: ToolFilter,
+    pub connect_timeout: Duration,
+    pub call_timeout: Duration,
+    pub prefix: bool,
+    pub protocol: Protocol,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Endpoint {
+    Child(ChildConfig),
+    Http(HttpConfig),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct ChildConfig {
+    /// Never empty.
+    pub command: Vec<String>,
+    pub env: IndexMap<String, String>,
+    pub cwd: Option<String>,
+    /// The folder that relative paths start from.
+    pub base: std::path::PathBuf,
+    /// Started by `wrap`, in the place of a server that the client would have started itself:
+    /// its words are not expanded, and it inherits our environment, less the `REEFLEX_` variables.
+    pub wrapped: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct HttpConfig {
+    pub url: String,
+    pub token_env: Option<String>,
+    pub oauth: Option<OAuthSection>,
+    pub headers_env: Vec<(HeaderName, String)>,
+}
+
+impl UpstreamConfig {
+    pub(super) fn new(mut section: UpstreamSection, base: &Path) -> Result<Self> {
+        check_name(&section.name)?;
+        let endpoint = endpoint(&mut section, base)?;
+        let timeout = |own: Option<Seconds>, variable, default| {
+            let shared = environment::parsed(variable)?;
+            Ok::<_, Error>(own.or(shared).map_or(Duration::from_secs(default), |Seconds(timeout)| timeout))
+        };
+        let switch = |value: Option<Switch>, default| value.map_or(default, |Switch(on)| on);
+        Ok(Self {
+            sha256: match &endpoint {
+                Endpoint::Child(child) => sha256(&(&child.command, &child.cwd)),
+                Endpoint::Http(http) => sha256(&http.url),
+            },
+            name: section.name,
+            endpoint,
+            target: TargetSection { system: non_blank(section.target.system, "target.system")?, ..section.target },
+            required: switch(section.required, true),
+            trust_annotations: switch(section.trust_annotations, false),
+            inspect_sql: switch(section.inspect_sql, false),
+            unclassified: section.unclassified.unwrap_or_default(),
+            tools: ToolFilter::new(section.tools)?,
+            connect_timeout: timeout(section.connect_timeout, "REEFLEX_MCP_UPSTREAM_CONNECT_TIMEOUT", 10)?,
+            call_timeout: timeout(section.call_timeout, "REEFLEX_MCP_CALL_TIMEOUT", 30)?,
+            prefix: switch(section.prefix, true),
+            protocol: section.protocol.unwrap_or_default(),
+        })
+    }
+}
+
+pub(crate) fn check_name(name: &str) -> Result<()> {
+    if name.trim().is_empty() || name.contains("__") || name.chars().any(char::is_control) {
+        return Err(Error::new("a name must not be empty, or hold `__` or a control character")
+            .with_hint("`__` separates the upstream from the tool; use letters, digits, `-` and single `_`"));
+    }
+    Ok(())
+}
+
+fn endpoint(section: &mut UpstreamSection, base: &Path) -> Result<Endpoint> {
+    let misplaced = |keys, kind| Err(Error::new(format!("{keys} apply only to an upstream with a `{kind}`")));
+    match (section.command.take(), section.url.take()) {
+        (Some(_), None) if section.auth.is_some() || section.headers_env.is_some() => {
+            misplaced("`auth` and `headers_env`", "url")
+        }
+        (None, Some(_)) if section.cwd.is_some() || section.env.as_ref().is_some_and(|env| !env.0.is_empty()) => {
+            misplaced("`env` and `cwd`", "command")
+        }
+        (Some(command), None) => {
+            let env = section.env.take().unwrap_or_default().0;
+            let child =
+                ChildConfig { command: command.0, env, cwd: section.cwd.take(), base: base.to_owned(), wrapped: false };
+            check_child(&child)?;
+            Ok(Endpoint::Child(child))
+        }
+        (None, Some(url)) => http(url, section).map(Endpoint::Http),
+        _ => Err(Error::new("needs exactly one of `command` and `url`")),
+    }
+}
+
+fn check_child(child: &ChildConfig) -> Result<()> {
+    if child.command.first().is_none_or(|program| program.trim().is_empty()) {
+        return Err(Error::new("`command` is empty"));
+    }
+    if let Some(name) = child.env.keys().find(|name| name.is_empty() || name.contains(['=', '\0'])) {
+        return Err(Error::new(format!("env: '{name}' cannot be the name of a variable")));
+    }
+    child.command.iter().chain(child.env.values()).chain(&child.cwd).try_for_each(|template| check_references(template))
+}
+
+fn check_references(template: &str) -> Result<()> {
+    expand(template, |_| Binding::Keep).map(drop)
+}
+
+fn http(url: String, section: &mut UpstreamSection) -> Result<HttpConfig> {
+    if url.contains("${") { check_references(&url) } else { http_url(&url).map(drop) }
+        .map_err(|error| error.within("url"))?;
+    let auth = section.auth.take().unwrap_or_default();
+    if let Some(oauth) = &auth.oauth {
+        if auth.token_env.is_some() {
+            return Err(Error::new("`auth` takes `token_env` or `oauth`, not both"));
+        }
+        trusted_url(&oauth.issuer).map_err(|error| error.within("auth.oauth.issuer"))?;
+        variable_name(oauth.client_secret_env.clone(), "auth.oauth.client_secret_env")?;
+    }
+    let headers_env = section.headers_env.take().unwrap_or_default().0.into_iter().map(|(header, variable)| {
+        let name = header.parse().context(format_args!("headers_env: '{header}'"))?;
+        Ok((name, variable_name(variable, &format!("headers_env.{header}"))?))
+    });
+    Ok(HttpConfig {
+        url,
+        token_env: auth.token_env.map(|name| variable_name(name, "auth.token_env")).transpose()?,
+        oauth: auth.oauth,
+        headers_env: headers_env.collect::<Result<_>>()?,
+    })
+}

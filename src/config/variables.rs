@@ -1,0 +1,96 @@
+//! `${VAR}` and `${VAR:-default}` in an upstream's command, env, cwd and url.
+
+use crate::error::{Error, Result};
+
+/// What a name stands for.
+pub(crate) enum Binding {
+    Value(String),
+    Unset,
+    /// Somebody else expands it, so the reference stays as written.
+    Keep,
+}
+
+pub(crate) fn from_process(name: &str) -> Binding {
+    std::env::var(name).map_or(Binding::Unset, Binding::Value)
+}
+
+/// Expands every reference once. `$${` is a literal `${`, and any other `$` is itself.
+pub(crate) fn expand(template: &str, lookup: impl Fn(&str) -> Binding) -> Result<String> {
+    let mut expanded = String::with_capacity(template.len());
+    let mut rest = template;
+    while let Some((before, after)) = rest.split_once("${") {
+        if let Some(literal) = before.strip_suffix('$') {
+            expanded.extend([literal, "${"]);
+            rest = after;
+            continue;
+        }
+        let (reference, tail) = after.split_once('}').ok_or_else(|| malformed("`${` has no closing `}`"))?;
+        let (name, default) =
+            reference.split_once(":-").map_or((reference, None), |(name, default)| (name, Some(default)));
+        if !is_variable_name(name) {
+            return Err(malformed(format!("`${{{name}}}` does not name a variable")));
+        }
+        if default.is_some_and(|default| default.contains("${")) {
+            return Err(malformed(format!("the default of `{name}` holds another reference, and they do not nest")));
+        }
+        expanded.push_str(before);
+        match (lookup(name), default) {
+            (Binding::Keep, _) => expanded.extend(["${", reference, "}"]),
+            (Binding::Value(value), Some(default)) if value.is_empty() => expanded.push_str(default),
+            (Binding::Value(value), _) => expanded.push_str(&value),
+            (Binding::Unset, Some(default)) => expanded.push_str(default),
+            (Binding::Unset, None) => {
+                return Err(Error::new(format!("the variable {name} is not set"))
+                    .with_hint(format!("set {name} in the gateway's environment, or write ${{{name}:-default}}")));
+            }
+        }
+        rest = tail;
+    }
+    expanded.push_str(rest);
+    Ok(expanded)
+}
+
+fn malformed(problem: impl Into<String>) -> Error {
+    Error::new(problem).with_hint("write ${NAME} or ${NAME:-default}, and $${ for a literal ${")
+}
+
+pub(crate) fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn expanded(template: &str) -> Result<String, String> {
+        let lookup = |name: &str| match name {
+            "SET" => Binding::Value("${UNSET}".into()),
+            "EMPTY" => Binding::Value(String::new()),
+            "OWN" => Binding::Keep,
+            _ => Binding::Unset,
+        };
+        expand(template, lookup).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn expands_each_form_once() {
+        for (template, expected) in [
+            ("a${SET}b", "a${UNSET}b"),
+            ("${UNSET:-x:-y}/${EMPTY:-z}/${EMPTY}", "x:-y/z/"),
+            ("$${SET} $5 $SET $$", "${SET} $5 $SET $$"),
+            ("${OWN:-x}", "${OWN:-x}"),
+        ] {
+            assert_eq!(expanded(template).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn names_what_is_wrong() {
+        for (template, expected) in
+            [("${UNSET}", "UNSET is not set"), ("${SET", "closing"), ("${}", "does not name"), ("${A:-${B}}", "nest")]
+        {
+            assert!(expanded(template).unwrap_err().contains(expected), "{template}");
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The Action Envelope: one call, as core sees it.
+//!
+//! Fields are declared in alphabetical order, so plain serialisation is the canonical form
+//! that gets signed.
+
+use serde::Serialize;
+use serde_json::{Number, Value};
+
+use super::{Axes, Environment, Mode, Verb};
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Envelope {
+    pub action: Action,
+    pub agent: Agent,
+    pub approval: Approval,
+    pub axes: Axes,
+    pub context: Context,
+    pub magnitude: Magnitude,
+    pub meta: Meta,
+    pub params: Params,
+    pub reeflex_version: &'static str,
+    pub target: Target,
+    pub trajectory_ref: (),
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Action {
+    pub ability: String,
+    pub namespace: String,
+    pub verb: Verb,
+}
+
+/// Who is calling. Budgets follow `session_id`; approvals follow the other two.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub(crate) struct Agent {
+    pub id: String,
+    pub on_behalf_of: Option<String>,
+    pub session_id: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Approval {
+    pub hold_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent_decision_id: Option<String>,
+    pub present: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Context {
+    pub classification_source: &'static str,
+    pub gateway: &'static str,
+    pub mode: Mode,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub traceparent: Option<String>,
+    pub upstream: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Magnitude {
+    pub count: u64,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Meta {
+    pub nonce: String,
+    /// Absent from the bytes that are signed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+    pub timestamp: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Params {
+    /// In major units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount: Option<Number>,
+    /// A copy for approvers and policies, with its keys sorted.
+    pub arguments: Value,
+    /// Values under secret-like keys were replaced in the copy.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub arguments_masked: bool,
+    /// The copy leaves part of the arguments out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub arguments_shortened: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
+    pub tool_name: String,
+    pub upstream: String,
+}
+
+/// Core hashes all of this, so an approval covers these arguments on this upstream alone.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Target {
+    pub arguments_sha256: String,
+    pub environment: Environment,
+    pub kind: String,
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    pub system: String,
+    pub upstream: String,
+    pub upstream_sha256: String,
+}

@@ -1,0 +1,127 @@
+//! reeflex-core over HTTP.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use reqwest::{Method, RequestBuilder, StatusCode};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::Semaphore;
+use url::Url;
+
+use super::{Core, CoreError, Decision, Envelope, Hold, HoldPage, HoldQuery, ResolveRequest};
+use crate::error::{Context, Result};
+use crate::secret::Secret;
+use crate::text::clip;
+use crate::{http_client, limits};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct RemoteSettings {
+    pub url: Url,
+    pub token: Option<Secret>,
+    /// Used for resolving holds, and for nothing else.
+    pub approver_token: Option<Secret>,
+    pub verify_tls: bool,
+    /// Covers the whole exchange: the queue, the connection and the last byte.
+    pub timeout: Duration,
+    pub concurrency: usize,
+}
+
+pub(crate) struct RemoteCore {
+    settings: RemoteSettings,
+    client: reqwest::Client,
+    /// reeflex-core serves one connection at a time, and drops them when many wait.
+    slots: Semaphore,
+}
+
+impl RemoteCore {
+    pub(crate) fn new(settings: RemoteSettings) -> Result<Self> {
+        let client = http_client::builder_for(&settings.url)
+            .tls_danger_accept_invalid_certs(!settings.verify_tls)
+            // Shorter than servers' usual keep-alive, so that we do not race their close.
+            .pool_idle_timeout(Duration::from_secs(2))
+            .build()
+            .context("cannot set up the connection to reeflex-core")?;
+        Ok(Self { slots: Semaphore::new(settings.concurrency), settings, client })
+    }
+
+    fn request(&self, method: Method, path: &[&str], token: Option<&Secret>) -> RequestBuilder {
+        let mut url = self.settings.url.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        let request = self.client.request(method, url);
+        match token {
+            Some(token) => request.bearer_auth(token.expose()),
+            None => request,
+        }
+    }
+
+    fn as_gateway(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        self.request(method, path, self.settings.token.as_ref())
+    }
+
+    /// The body of a 200.
+    async fn exchange(&self, request: RequestBuilder) -> Result<Vec<u8>, CoreError> {
+        let attempt = async {
+            let _slot = self.slots.acquire().await;
+            let response =
+                request.send().await.map_err(|cause| CoreError::Unreachable(http_client::describe(cause)))?;
+            let status = response.status();
+            let body = http_client::read_body(response, limits::MESSAGE_BYTES).await;
+            if status == StatusCode::OK {
+                body.map_err(CoreError::Malformed)
+            } else {
+                Err(refusal(status, &body.unwrap_or_default()))
+            }
+        };
+        let timeout = self.settings.timeout;
+        tokio::time::timeout(timeout, attempt).await.unwrap_or_else(|_| {
+            Err(CoreError::Unreachable(format!("timed out after {}s (REEFLEX_MCP_TIMEOUT)", timeout.as_secs_f64())))
+        })
+    }
+
+    async fn read<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, CoreError> {
+        serde_json::from_slice(&self.exchange(request).await?)
+            .map_err(|cause| CoreError::Malformed(format!("the answer cannot be read: {cause}")))
+    }
+}
+
+fn refusal(status: StatusCode, body: &[u8]) -> CoreError {
+    let body: Value = serde_json::from_slice(body).unwrap_or_default();
+    let said: Vec<_> = ["error", "reason", "detail"].iter().filter_map(|key| body[key].as_str()).collect();
+    let detail = if said.is_empty() {
+        status.canonical_reason().unwrap_or("no reason given").to_owned()
+    } else {
+        said.join(": ")
+    };
+    CoreError::Refused { status: status.as_u16(), detail: clip(&detail, 400).to_owned() }
+}
+
+#[async_trait]
+impl Core for RemoteCore {
+    async fn decide(&self, envelope: &Envelope) -> Result<Decision, CoreError> {
+        let request = self.as_gateway(Method::POST, &["v1", "decide"]).json(envelope);
+        Decision::parse(&self.exchange(request).await?)
+    }
+
+    async fn holds(&self, query: &HoldQuery) -> Result<HoldPage, CoreError> {
+        self.read(self.as_gateway(Method::GET, &["v1", "holds"]).query(query)).await
+    }
+
+    async fn hold(&self, id: &str) -> Result<Option<Hold>, CoreError> {
+        match self.read(self.as_gateway(Method::GET, &["v1", "holds", id])).await {
+            Err(CoreError::Refused { status: 404, .. }) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    async fn resolve(&self, id: &str, request: &ResolveRequest) -> Result<Hold, CoreError> {
+        let token = self.settings.approver_token.as_ref();
+        self.read(self.request(Method::POST, &["v1", "holds", id, "resolve"], token).json(request)).await
+    }
+
+    async fn health(&self) -> Result<(), CoreError> {
+        self.exchange(self.request(Method::GET, &["healthz"], None)).await.map(drop)
+    }
+}

@@ -1,0 +1,74 @@
+//! The closed sets of words that describe a call. Each axis is ordered from mild to severe.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// Defines an enum that is spelt as one lower-case word, and read in any letter case.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),+ }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, schemars::JsonSchema)]
+        pub(crate) enum $name { $(#[serde(rename = $word)] $variant),+ }
+
+        impl $name {
+            pub(crate) fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $word),+ }
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                match text.trim().to_lowercase().as_str() {
+                    $($word => Ok(Self::$variant),)+
+                    _ => Err(format!("unknown value `{text}`, expected one of `{}`", [$($word),+].join("`, `"))),
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.pad(self.as_str())
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_str(Word(std::marker::PhantomData))
+            }
+        }
+    };
+}
+
+/// Parses inside the visitor, so that an error points at the word's own line.
+struct Word<T>(std::marker::PhantomData<T>);
+
+impl<T: std::str::FromStr<Err = String>> serde::de::Visitor<'_> for Word<T> {
+    type Value = T;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("one word")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(E::custom)
+    }
+}
+
+words!(Verb { Read = "read", Create = "create", Update = "update", Delete = "delete", Execute = "execute", Transact = "transact", Emit = "emit" });
+words!(Reversibility { Reversible = "reversible", Recoverable = "recoverable", Irreversible = "irreversible" });
+words!(BlastRadius { Single = "single", Scoped = "scoped", Broad = "broad", Systemic = "systemic" });
+words!(Externality { Internal = "internal", Outbound = "outbound", Physical = "physical" });
+words!(Environment { Dev = "dev", Staging = "staging", Production = "production" });
+words!(
+    /// Whether verdicts are only recorded, or obeyed.
+    Mode { Observe = "observe", Enforce = "enforce" }
+);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Axes {
+    // In alphabetical order, like every part of the envelope.
+    pub blast_radius: BlastRadius,
+    pub externality: Externality,
+    pub reversibility: Reversibility,
+}

@@ -1,0 +1,65 @@
+//! How every outgoing HTTP connection is set up: proxies, TLS and redirects.
+
+use reqwest::redirect::Policy;
+use reqwest::{ClientBuilder, Response, StatusCode};
+use url::{Host, Url};
+
+use crate::error::with_causes;
+
+const MAX_REDIRECTS: usize = 5;
+
+/// A client for talking to `peer`. It follows no redirect unless given another policy.
+pub(crate) fn builder_for(peer: &Url) -> ClientBuilder {
+    let builder = reqwest::Client::builder()
+        .user_agent(concat!("reeflex-mcp/", env!("CARGO_PKG_VERSION")))
+        .redirect(Policy::none());
+    match (is_loopback(peer), peer.scheme()) {
+        // Reading the system's roots would dominate start-up, and this peer never needs them.
+        (true, "http") => builder.no_proxy().tls_certs_only([]),
+        (true, _) => builder.no_proxy(),
+        (false, _) => builder,
+    }
+}
+
+/// Follows only redirects that keep the method and the origin, so no credential leaves it.
+pub(crate) fn same_origin_redirects() -> Policy {
+    Policy::custom(|attempt| {
+        let keeps_method = matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
+        let keeps_origin = attempt.previous().iter().all(|earlier| earlier.origin() == attempt.url().origin());
+        if keeps_method && keeps_origin && attempt.previous().len() <= MAX_REDIRECTS {
+            attempt.follow()
+        } else {
+            attempt.stop()
+        }
+    })
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+        None => false,
+    }
+}
+
+/// Why a request failed, without its URL, which may hold a key.
+pub(crate) fn describe(error: reqwest::Error) -> String {
+    with_causes(&error.without_url())
+}
+
+/// Reads a body of at most `max_bytes`, and gives up as soon as it is longer.
+pub(crate) async fn read_body(mut response: Response, max_bytes: usize) -> Result<Vec<u8>, String> {
+    let too_long = || format!("the answer is over the limit of {} MiB", max_bytes >> 20);
+    if response.content_length().is_some_and(|length| length > max_bytes as u64) {
+        return Err(too_long());
+    }
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(describe)? {
+        if body.len() + chunk.len() > max_bytes {
+            return Err(too_long());
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}

@@ -1,0 +1,47 @@
+//! A credential, which cannot be printed by accident.
+
+use std::fmt;
+
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Secret(String);
+
+impl Secret {
+    pub(crate) fn new(value: impl Into<String>) -> Self {
+        Self(value.into())
+    }
+
+    /// The variable's value without surrounding space. A blank one counts as unset.
+    pub(crate) fn from_env(name: &str) -> Option<Self> {
+        let value = std::env::var(name).ok()?;
+        Some(Self::new(value.trim())).filter(|secret| !secret.0.is_empty())
+    }
+
+    pub(crate) fn expose(&self) -> &str {
+        &self.0
+    }
+
+    /// Compares in constant time. Hashing first hides the length too.
+    pub(crate) fn matches(&self, presented: &str) -> bool {
+        Sha256::digest(&self.0).as_slice().ct_eq(Sha256::digest(presented).as_slice()).into()
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Secret(..)")
+    }
+}
+
+/// The token of a request's `Authorization: Bearer` header.
+pub(crate) fn bearer(headers: &http::HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(http::header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// 32 random hex digits, for nonces, ids and tokens.
+pub(crate) fn random_hex() -> String {
+    hex::encode(rand::random::<[u8; 16]>())
+}

@@ -1,0 +1,5 @@
+//! What the tests share.
+
+mod scratch;
+
+pub use scratch::{Finished, Scratch};
