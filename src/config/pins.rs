@@ -1,1 +1,111 @@
-//! Filled in by a later commit.
+//! `reeflex-mcp.lock`: digests of the tool definitions that the operator has accepted.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use rmcp::model::Tool;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::scalars::UniqueMap;
+use super::{Config, yaml};
+use crate::decision::canonical::{Sorted, sha256};
+use crate::error::{Context, Result};
+
+const FILE_NAME: &str = "reeflex-mcp.lock";
+const HEADER: &str = "# Written by `reeflex-mcp pin`. A tool that differs from its digest here is withheld.\n";
+const PART_DIGITS: usize = 8;
+
+/// The pins of one upstream, by tool name.
+pub(crate) type ToolPins = BTreeMap<String, Pin>;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Pins {
+    pub upstreams: BTreeMap<String, ToolPins>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Pin {
+    /// Of the whole definition. This alone decides.
+    sha256: String,
+    /// A short digest of each field, to tell a person which one changed.
+    #[serde(default)]
+    parts: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a map with `version:` and `upstreams:`")]
+struct LockFile<Upstreams> {
+    version: u32,
+    upstreams: Upstreams,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+impl Pins {
+    /// Beside the config file. `wrap` has none.
+    pub(crate) fn path(config: &Config) -> Option<PathBuf> {
+        config.path.as_ref().map(|path| path.with_file_name(FILE_NAME))
+    }
+
+    /// With no lock file nothing is pinned. One that cannot be read is an error, or damage would unpin everything.
+    pub(crate) fn load(config: &Config) -> Result<Self> {
+        let absent = |path: &PathBuf| path.symlink_metadata().is_err_and(|cause| cause.kind() == ErrorKind::NotFound);
+        Self::path(config).filter(|path| !absent(path)).map_or_else(|| Ok(Self::default()), |path| Self::read(&path))
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let damaged = |error: crate::Error| error.with_hint("restore the file, or delete it and run `reeflex-mcp pin`");
+        let text = yaml::read_text(path).map_err(damaged)?;
+        let file = yaml::parse::<LockFile<UniqueMap<UniqueMap<Pin>>>>(&text, path);
+        // A later format may not parse as this one, and its version is the better message.
+        let version = match &file {
+            Ok(file) => Some(file.version),
+            Err(_) => yaml::parse::<Versioned>(&text, path).ok().map(|file| file.version),
+        };
+        yaml::check_version(version, path)?;
+        let upstreams = file.map_err(damaged)?.upstreams.0.into_iter();
+        Ok(Self { upstreams: upstreams.map(|(name, tools)| (name, tools.0.into_iter().collect())).collect() })
+    }
+
+    pub(crate) fn to_text(&self) -> Result<String> {
+        let text = serde_yaml::to_string(&LockFile { version: 1, upstreams: &self.upstreams });
+        Ok(format!("{HEADER}{}", text.context("cannot write the pins as YAML")?))
+    }
+
+    /// Why this tool must be kept from clients: it is "changed" or "new".
+    pub(crate) fn withholds(&self, upstream: &str, tool: &Tool) -> Option<&'static str> {
+        match self.upstreams.get(upstream)?.get(&*tool.name) {
+            None => Some("new"),
+            Some(pin) => (pin.sha256 != sha256(&Sorted(&definition(tool)))).then_some("changed"),
+        }
+    }
+}
+
+impl Pin {
+    pub(crate) fn of(tool: &Tool) -> Self {
+        let definition = definition(tool);
+        let fields = definition.as_object().into_iter().flatten().filter(|(field, _)| *field != "name");
+        let short = |value| sha256(&Sorted(value)).chars().take(PART_DIGITS).collect();
+        Self {
+            sha256: sha256(&Sorted(&definition)),
+            parts: fields.map(|(field, value)| (field.clone(), short(value))).collect(),
+        }
+    }
+
+    /// The fields that differ, or `None` if the definitions are the same.
+    pub(crate) fn changes<'a>(&'a self, other: &'a Self) -> Option<BTreeSet<&'a str>> {
+        let fields = self.parts.keys().chain(other.parts.keys()).map(String::as_str);
+        let differing = fields.filter(|field| self.parts.get(*field) != other.parts.get(*field));
+        (self.sha256 != other.sha256).then(|| differing.collect())
+    }
+}
+
+fn definition(tool: &Tool) -> Value {
+    serde_json::to_value(tool).unwrap_or_default()
+}

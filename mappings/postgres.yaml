@@ -1,0 +1,31 @@
+# For crystaldba/postgres-mcp 0.3.0 (9 tools).
+version: 1
+
+tools:
+  # Catalogue and statistics queries that the server writes itself.
+  list_schemas: &read
+    verb: read
+    axes: {reversibility: reversible, blast_radius: single, externality: internal}
+  list_objects: *read
+  get_object_details: *read
+  get_top_queries: *read
+
+  # Plans the given queries against hypothetical indexes, which are never built.
+  analyze_query_indexes: *read
+
+  # These survey the whole database.
+  analyze_workload_indexes: &survey
+    verb: read
+    axes: {reversibility: reversible, blast_radius: scoped, externality: internal}
+  analyze_db_health: *survey
+
+  # Any SQL at all, so the worst is assumed and production asks a person.
+  # With `inspect_sql: true` on the upstream, each call is classed by what its SQL does.
+  execute_sql: &any_sql
+    verb: delete
+    axes: {reversibility: irreversible, blast_radius: broad, externality: internal}
+    sql: {from_arg: sql, dialect: postgres}
+
+  # Not a read: the server puts EXPLAIN in front of the text and sends all of it,
+  # so a second statement runs, and with `analyze` the first one does too.
+  explain_query: *any_sql

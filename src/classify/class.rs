@@ -1,0 +1,117 @@
+//! What classification says about one call.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use serde_json::Number;
+
+use crate::decision::{Axes, BlastRadius, Verb};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Class {
+    pub verb: Verb,
+    pub axes: Axes,
+    /// At least 1.
+    pub count: u64,
+    pub source: Source,
+    pub money: Option<Money>,
+    pub guards: Guards,
+    /// A clause for people. It never quotes the value of an argument.
+    pub why: Cow<'static, str>,
+}
+
+impl Class {
+    pub(super) fn new(verb: Verb, axes: Axes, source: Source, why: impl Into<Cow<'static, str>>) -> Self {
+        Self { verb, axes, count: 1, source, money: None, guards: Guards::default(), why: why.into() }
+    }
+}
+
+/// The tier that classified a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Source {
+    Mapping,
+    /// A mapped call whose arguments do not give what its entry needs, such as the amount.
+    MappingFloor,
+    DeclaredRead,
+    DeclaredDestructive,
+    NamedRead,
+    NamedCreate,
+    NamedDelete,
+    Floor,
+}
+
+impl Source {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Mapping | Self::MappingFloor => "mapping",
+            Self::DeclaredRead => "annotation:read",
+            Self::DeclaredDestructive => "annotation:destructive",
+            Self::NamedRead => "heuristic:read",
+            Self::NamedCreate => "heuristic:create",
+            Self::NamedDelete => "heuristic:delete",
+            Self::Floor => "heuristic:default",
+        }
+    }
+
+    pub(crate) fn is_unmapped_floor(self) -> bool {
+        self == Self::Floor
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Money {
+    /// In major units.
+    pub amount: Number,
+    /// Three capital letters.
+    pub currency: String,
+}
+
+/// What a mapping entry asks of the gateway itself.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Guards {
+    /// The argument that must be the literal `true`.
+    pub confirm: Option<String>,
+    pub cooldown: Option<Duration>,
+    /// Decided and recorded, but never blocked.
+    pub observe_only: bool,
+}
+
+pub(super) fn blast_radius_of(count: u64) -> BlastRadius {
+    match count {
+        ..=1 => BlastRadius::Single,
+        2..=20 => BlastRadius::Scoped,
+        _ => BlastRadius::Broad,
+    }
+}
+
+/// A verb with its axes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Impact {
+    pub verb: Verb,
+    pub axes: Axes,
+}
+
+impl Impact {
+    /// The worse of the two on each axis, and the graver verb.
+    pub(super) fn worst(self, other: Self) -> Self {
+        let axes = Axes {
+            blast_radius: self.axes.blast_radius.max(other.axes.blast_radius),
+            externality: self.axes.externality.max(other.axes.externality),
+            reversibility: self.axes.reversibility.max(other.axes.reversibility),
+        };
+        Self { verb: std::cmp::max_by_key(self.verb, other.verb, |verb| gravity(*verb)), axes }
+    }
+}
+
+/// Delete is the gravest, because it alone has a budget of its own.
+pub(super) fn gravity(verb: Verb) -> u8 {
+    match verb {
+        Verb::Read => 0,
+        Verb::Create => 1,
+        Verb::Update => 2,
+        Verb::Emit => 3,
+        Verb::Execute => 4,
+        Verb::Transact => 5,
+        Verb::Delete => 6,
+    }
+}

@@ -1,0 +1,95 @@
+//! `amount:`: the money that a call moves, in the major units that core's budget counts.
+
+use serde::Deserialize;
+use serde_json::{Number, Value};
+
+use crate::classify::Money;
+use crate::classify::arguments::{self, Arguments};
+use crate::config::scalars::Switch;
+
+/// Beyond this a double, which is what core sums, no longer holds every whole number.
+const LARGEST: f64 = (1_u64 << 53) as f64;
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Written")]
+pub(super) struct Amount {
+    pub from_arg: String,
+    pub currency_arg: Option<String>,
+    /// Used when the call names no currency.
+    currency: Option<String>,
+    minor_units: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    from_arg: String,
+    currency_arg: Option<String>,
+    currency: Option<String>,
+    minor_units: Option<Switch>,
+}
+
+impl TryFrom<Written> for Amount {
+    type Error = &'static str;
+
+    fn try_from(Written { from_arg, currency_arg, currency, minor_units }: Written) -> Result<Self, Self::Error> {
+        if currency.is_none() && currency_arg.is_none() {
+            return Err("`amount` needs a `currency_arg` or a fixed `currency` (XXX if it is not known)");
+        }
+        let currency = currency.map(|text| code(&text).ok_or("`currency` must be three letters, such as EUR"));
+        let minor_units = minor_units.is_some_and(|Switch(on)| on);
+        Ok(Self { from_arg, currency_arg, currency: currency.transpose()?, minor_units })
+    }
+}
+
+impl Amount {
+    /// The money in this call, or why it cannot be told.
+    pub(super) fn read(&self, arguments: &Arguments) -> Result<Money, String> {
+        let unreadable = || format!("its amount, `{}`, is missing or is not a plain number", self.from_arg);
+        let parts: Option<Vec<_>> = arguments::find(arguments, &self.from_arg).into_iter().map(number).collect();
+        let parts = parts.filter(|parts| !parts.is_empty()).ok_or_else(unreadable)?;
+        // The budget counts exposure, so a credit does not cancel a charge.
+        let total: f64 = parts.iter().map(|part| part.abs()).sum();
+        let currency = self.currency(arguments)?;
+        let major = if self.minor_units { total / minor_units_in_one(&currency) } else { total };
+        let amount = if major.fract() == 0.0 { Some(Number::from(major as u64)) } else { Number::from_f64(major) };
+        Ok(Money { amount: amount.filter(|_| total <= LARGEST).ok_or_else(unreadable)?, currency })
+    }
+
+    fn currency(&self, arguments: &Arguments) -> Result<String, String> {
+        let name = self.currency_arg.as_deref();
+        let given = name.map(|name| arguments::find(arguments, name)).unwrap_or_default();
+        let mut codes = given.into_iter().filter(|value| !value.is_null()).map(|value| value.as_str().and_then(code));
+        let currency = match codes.next() {
+            Some(first) => codes.all(|other| other == first).then_some(first).flatten(),
+            None => self.currency.clone(),
+        };
+        currency.ok_or_else(|| {
+            format!("its currency, `{}`, is missing or is not one three-letter code", name.unwrap_or_default())
+        })
+    }
+}
+
+fn number(value: &Value) -> Option<f64> {
+    match value {
+        Value::Number(number) => number.as_f64(),
+        Value::String(text) => text.trim().parse().ok(),
+        _ => None,
+    }
+}
+
+fn code(text: &str) -> Option<String> {
+    let text = text.trim();
+    (text.len() == 3 && text.bytes().all(|byte| byte.is_ascii_alphabetic())).then(|| text.to_ascii_uppercase())
+}
+
+/// From the exponents of ISO 4217.
+fn minor_units_in_one(currency: &str) -> f64 {
+    match currency {
+        "BIF" | "CLP" | "DJF" | "GNF" | "ISK" | "JPY" | "KMF" | "KRW" | "PYG" | "RWF" | "UGX" | "UYI" | "VND"
+        | "VUV" | "XAF" | "XOF" | "XPF" => 1.0,
+        "BHD" | "IQD" | "JOD" | "KWD" | "LYD" | "OMR" | "TND" => 1_000.0,
+        "CLF" | "UYW" => 10_000.0,
+        _ => 100.0,
+    }
+}

@@ -1,0 +1,132 @@
+//! One `<system>.yaml`: the operator's statement of what each tool does.
+
+mod amount;
+mod axes;
+mod pattern;
+mod when;
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use self::amount::Amount;
+use self::axes::PartialAxes;
+use self::when::Condition;
+use super::arguments::{self, Arguments};
+use super::class::{Class, Guards, Impact, Source};
+use super::{Rules, sql};
+use crate::config::scalars::UniqueMap;
+use crate::decision::{Axes, BlastRadius, Externality, Mode, Reversibility, Verb};
+
+/// What core assumes of an axis that it is not told.
+const OMITTED: Axes = Axes {
+    blast_radius: BlastRadius::Systemic,
+    externality: Externality::Physical,
+    reversibility: Reversibility::Irreversible,
+};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a map with a `tools:` key")]
+pub(crate) struct Mapping {
+    pub version: Option<u32>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    tools: Option<UniqueMap<Entry>>,
+    magnitude: Option<Magnitude>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a map with a `verb:` key")]
+struct Entry {
+    verb: Verb,
+    axes: Option<PartialAxes>,
+    magnitude: Option<Magnitude>,
+    #[serde(default)]
+    when: Vec<Condition>,
+    amount: Option<Amount>,
+    sql: Option<SqlArgument>,
+    confirm: Option<String>,
+    cooldown_ms: Option<u32>,
+    mode: Option<Mode>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Magnitude {
+    from_arg: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SqlArgument {
+    from_arg: String,
+    #[serde(default)]
+    dialect: sql::Dialect,
+}
+
+impl Mapping {
+    fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.tools.iter().flat_map(|tools| &tools.0).map(|(name, entry)| (name.as_str(), entry))
+    }
+
+    fn entry(&self, tool: &str) -> Option<&Entry> {
+        self.tools.as_ref()?.0.get(tool)
+    }
+
+    pub(crate) fn tools(&self) -> impl Iterator<Item = &str> {
+        self.entries().map(|(name, _)| name)
+    }
+
+    pub(crate) fn observe_only_tools(&self) -> impl Iterator<Item = &str> {
+        self.entries().filter(|(_, entry)| entry.guards().observe_only).map(|(name, _)| name)
+    }
+
+    pub(crate) fn tools_without_externality(&self) -> impl Iterator<Item = &str> {
+        self.entries().filter(|(_, entry)| entry.axes.unwrap_or_default().externality.is_none()).map(|(name, _)| name)
+    }
+
+    pub(super) fn classify(&self, tool: &str, arguments: &Arguments, rules: &Rules) -> Option<Class> {
+        let entry = self.entry(tool)?;
+        let counted = entry.magnitude.as_ref().or(self.magnitude.as_ref());
+        let count = counted.map_or(1, |magnitude| arguments::count(arguments, &magnitude.from_arg));
+        let class = match entry.amount.as_ref().map(|amount| amount.read(arguments)).transpose() {
+            Ok(money) => Class { money, ..entry.classify(arguments, count, rules.inspect_sql) },
+            Err(why) => Class { count, ..rules.floor(Source::MappingFloor, why) },
+        };
+        Some(Class { guards: entry.guards(), ..class })
+    }
+}
+
+impl Entry {
+    fn classify(&self, arguments: &Arguments, mut count: u64, inspect_sql: bool) -> Class {
+        let mut impact = Impact { verb: self.verb, axes: self.axes.unwrap_or_default().over(OMITTED, count) };
+        let mut why = Cow::Borrowed("the mapping has an entry for it");
+        if let Some(argument) = self.sql.as_ref().filter(|_| inspect_sql) {
+            let finding = argument.inspect(arguments);
+            impact = finding.impact(impact);
+            count = count.max(finding.writes);
+            why = format!("the SQL in `{}` {}", argument.from_arg, finding.why).into();
+        }
+        if let Some((overridden, condition)) = when::apply(&self.when, arguments, impact, count) {
+            impact = overridden;
+            why = format!("{why}, and its condition on `{}` matches", condition.argument).into();
+        }
+        Class { count, ..Class::new(impact.verb, impact.axes, Source::Mapping, why) }
+    }
+
+    fn guards(&self) -> Guards {
+        Guards {
+            confirm: self.confirm.clone(),
+            cooldown: self.cooldown_ms.filter(|ms| *ms > 0).map(|ms| Duration::from_millis(ms.into())),
+            observe_only: self.mode == Some(Mode::Observe),
+        }
+    }
+}
+
+impl SqlArgument {
+    fn inspect(&self, arguments: &Arguments) -> sql::Finding {
+        let values = arguments::find(arguments, &self.from_arg).into_iter().flat_map(arguments::items);
+        let texts: Option<Vec<_>> = values.map(serde_json::Value::as_str).collect();
+        sql::inspect(&texts.unwrap_or_default(), self.dialect)
+    }
+}
