@@ -14,6 +14,7 @@ mod limits;
 #[cfg(feature = "local-core")]
 mod local_core;
 mod log;
+mod oauth;
 mod open_core;
 mod redact;
 mod secret;
