@@ -1,0 +1,192 @@
+//! What the audit file says about one call.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Number, Value};
+
+use crate::decision::{Agent, Axes, Decision, Envelope, Environment, Mode, Verb, Verdict};
+use crate::text::clip;
+
+/// Callers choose the names of unknown tools, and cores the length of their errors.
+const MAX_TEXT_BYTES: usize = 512;
+
+pub(crate) struct Record<'a> {
+    pub envelope: &'a Envelope,
+    pub decision: Option<&'a Decision>,
+    pub outcome: Outcome,
+    /// The guard's name or core's error; never arguments or results.
+    pub detail: Option<&'a str>,
+    /// `audit:full`: also write the masked arguments, and the fields that may quote them.
+    pub with_arguments: bool,
+    pub core_time: Duration,
+    pub upstream_time: Duration,
+}
+
+/// What really happened to a call, whatever core's verdict was.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// Written under `audit:full` before the tool runs. A final record with the same nonce follows.
+    Dispatching,
+    Completed,
+    ToolError,
+    InputRequired,
+    UpstreamError,
+    TimedOut,
+    /// The call was sent, and nobody can say whether it ran.
+    Unknown,
+    Cancelled,
+    Denied,
+    Held,
+    GuardRefused,
+    ObligationRefused,
+    CoreUnavailable,
+}
+
+/// The outcome of a call that was refused before it had an envelope.
+pub(super) const UNROUTED: &str = "unrouted";
+
+impl Outcome {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Dispatching => "dispatching",
+            Self::Completed => "completed",
+            Self::ToolError => "tool_error",
+            Self::InputRequired => "input_required",
+            Self::UpstreamError => "upstream_error",
+            Self::TimedOut => "timed_out",
+            Self::Unknown => "unknown",
+            Self::Cancelled => "cancelled",
+            Self::Denied => "denied",
+            Self::Held => "held",
+            Self::GuardRefused => "guard_refused",
+            Self::ObligationRefused => "obligation_refused",
+            Self::CoreUnavailable => "core_unavailable",
+        }
+    }
+}
+
+/// The part of a line that describes the call.
+#[derive(Serialize)]
+pub(super) struct Body<'a> {
+    agent: &'a Agent,
+    mode: Mode,
+    tool: &'a str,
+    #[serde(flatten)]
+    class: Option<Class<'a>>,
+    #[serde(flatten)]
+    ruling: Option<Ruling<'a>>,
+    outcome: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<&'a str>,
+    core_us: u128,
+    upstream_us: u128,
+    #[serde(flatten)]
+    full: Option<Full<'a>>,
+}
+
+#[derive(Serialize)]
+struct Class<'a> {
+    upstream: &'a str,
+    system: &'a str,
+    environment: Environment,
+    verb: Verb,
+    axes: Axes,
+    count: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    amount: Option<&'a Number>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    currency: Option<&'a str>,
+    tier: &'static str,
+    nonce: &'a str,
+    arguments_sha256: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    traceparent: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Ruling<'a> {
+    verdict: Verdict,
+    rule: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    obligations: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision_id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent_decision_id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hold_id: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Full<'a> {
+    /// A policy may quote arguments in its reason.
+    reason: Option<&'a str>,
+    arguments: &'a Value,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    arguments_shortened: bool,
+}
+
+impl Record<'_> {
+    /// The record as one line of JSON, for the log of a gateway that has no audit file.
+    pub(crate) fn to_json(&self) -> String {
+        serde_json::to_string(&self.body()).unwrap_or_default()
+    }
+
+    pub(super) fn body(&self) -> Body<'_> {
+        let Envelope { action, agent, approval, axes, context, magnitude, meta, params, target, .. } = self.envelope;
+        Body {
+            agent,
+            mode: context.mode,
+            tool: &params.tool_name,
+            class: Some(Class {
+                upstream: &params.upstream,
+                system: &target.system,
+                environment: target.environment,
+                verb: action.verb,
+                axes: *axes,
+                count: magnitude.count,
+                amount: params.amount.as_ref(),
+                currency: params.currency.as_deref(),
+                tier: context.classification_source,
+                nonce: &meta.nonce,
+                arguments_sha256: &target.arguments_sha256,
+                traceparent: context.traceparent.as_deref(),
+            }),
+            ruling: self.decision.map(|decision| Ruling {
+                verdict: decision.verdict,
+                rule: clip(&decision.rule, MAX_TEXT_BYTES),
+                obligations: &decision.obligations,
+                decision_id: decision.decision_id.as_deref(),
+                parent_decision_id: decision.parent_decision_id.as_deref().or(approval.parent_decision_id.as_deref()),
+                hold_id: decision.hold_id.as_deref().or(approval.hold_id.as_deref()).map(|id| clip(id, MAX_TEXT_BYTES)),
+            }),
+            outcome: self.outcome.as_str(),
+            detail: self.detail.map(|detail| clip(detail, MAX_TEXT_BYTES)),
+            core_us: self.core_time.as_micros(),
+            upstream_us: self.upstream_time.as_micros(),
+            full: self.with_arguments.then(|| Full {
+                reason: self.decision.map(|decision| decision.reason.as_str()),
+                arguments: &params.arguments,
+                arguments_shortened: params.arguments_shortened,
+            }),
+        }
+    }
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn unrouted(agent: &'a Agent, mode: Mode, tool: &'a str, detail: &'a str) -> Self {
+        Self {
+            agent,
+            mode,
+            tool: clip(tool, MAX_TEXT_BYTES),
+            class: None,
+            ruling: None,
+            outcome: UNROUTED,
+            detail: Some(clip(detail, MAX_TEXT_BYTES)),
+            core_us: 0,
+            upstream_us: 0,
+            full: None,
+        }
+    }
+}

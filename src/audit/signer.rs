@@ -1,0 +1,69 @@
+//! The Ed25519 key that signs envelopes and audit records.
+
+use ed25519_dalek::{Signer as _, SigningKey};
+
+use crate::decision::Envelope;
+use crate::error::{Error, Result};
+use crate::secret::Secret;
+
+pub(super) const SIGNATURE_PREFIX: &str = "ed25519:";
+
+pub(crate) struct Signer {
+    key: SigningKey,
+    public_key: String,
+}
+
+impl Signer {
+    /// Takes the key from the named variable, or makes one for this process. Logs the public half.
+    pub(crate) fn new(signing_key_env: Option<&str>) -> Result<Self> {
+        let signer = signing_key_env.map_or_else(|| Ok(Self::generate()), Self::from_env)?;
+        let origin = signing_key_env.map_or("made for this process".into(), |name| format!("from {name}"));
+        tracing::info!("signing with Ed25519 public key {} ({origin})", signer.public_key);
+        Ok(signer)
+    }
+
+    pub(crate) fn generate() -> Self {
+        Self::from_seed(rand::random())
+    }
+
+    fn from_env(name: &str) -> Result<Self> {
+        let refuse = |fault| {
+            Error::new(format!("audit.signing_key_env: {name} {fault}"))
+                .with_hint(format!("set {name} to a signing key from `reeflex-mcp audit keygen`"))
+        };
+        let value = Secret::from_env(name).ok_or_else(|| refuse("is not set"))?;
+        from_hex(value.expose()).map(Self::from_seed).ok_or_else(|| refuse("does not hold a key of 64 hex digits"))
+    }
+
+    fn from_seed(seed: [u8; 32]) -> Self {
+        let key = SigningKey::from_bytes(&seed);
+        Self { public_key: hex::encode(key.verifying_key()), key }
+    }
+
+    pub(crate) fn public_key(&self) -> &str {
+        &self.public_key
+    }
+
+    /// The key as `signing_key_env` takes it.
+    pub(crate) fn signing_key(&self) -> Secret {
+        Secret::new(hex::encode(self.key.as_bytes()))
+    }
+
+    /// Sets `meta.signature`, which covers the canonical JSON of everything else.
+    pub(crate) fn sign_envelope(&self, envelope: &mut Envelope) {
+        envelope.meta.signature = None;
+        let mut canonical = Vec::with_capacity(2048);
+        // Plain structs and JSON values always serialise.
+        let _ = serde_json::to_writer(&mut canonical, envelope);
+        envelope.meta.signature = Some(self.sign(&canonical));
+    }
+
+    pub(super) fn sign(&self, message: &[u8]) -> String {
+        [SIGNATURE_PREFIX, &hex::encode(self.key.sign(message).to_bytes())].concat()
+    }
+}
+
+pub(super) fn from_hex<const N: usize>(digits: impl AsRef<[u8]>) -> Option<[u8; N]> {
+    let mut bytes = [0; N];
+    hex::decode_to_slice(digits, &mut bytes).ok().map(|()| bytes)
+}
