@@ -1,6 +1,7 @@
 //! An MCP gateway that asks reeflex-core before every tool call.
 #![allow(dead_code, unused_imports)]
 
+mod approver;
 mod audit;
 mod classify;
 mod cli;

@@ -6,12 +6,15 @@ mod config_flag;
 mod console;
 #[cfg(feature = "local-core")]
 mod core;
+mod core_choice;
 mod doctor;
 mod explain;
 #[cfg(feature = "local-core")]
 mod freeze;
+mod hold_text;
 mod holds;
 mod import;
+mod listener;
 mod mappings;
 mod output;
 mod pin;

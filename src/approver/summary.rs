@@ -1,0 +1,104 @@
+//! A hold in the words that a person needs. Every string in it is already safe to show.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::decision::{Hold, HoldStatus};
+use crate::text::{clip, escape};
+
+/// Other adapters can put anything in any field, and one field must not push the rest off the screen.
+const FIELD_BYTES: usize = 600;
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Summary {
+    pub id: String,
+    pub status: HoldStatus,
+    pub tool: String,
+    pub upstream: String,
+    pub environment: String,
+    pub agent: String,
+    pub on_behalf_of: Option<String>,
+    pub session: String,
+    /// The verb, the axes, the count and any amount.
+    pub effect: Vec<String>,
+    pub rule: String,
+    pub why: String,
+    /// What a person must know before they trust the arguments shown.
+    pub warnings: Vec<&'static str>,
+    pub created: Timestamp,
+    pub expires: Timestamp,
+    pub decided: Option<Timestamp>,
+    pub decided_by: Option<String>,
+    pub reason: Option<String>,
+}
+
+impl Summary {
+    pub(crate) fn of(hold: &Hold) -> Self {
+        let field = |pointer: &str| match hold.envelope.pointer(pointer)? {
+            Value::Null => None,
+            Value::String(text) => Some(shown(text)),
+            other => Some(shown(&other.to_string())),
+        };
+        let first =
+            |pointers: &[&str]| pointers.iter().find_map(|pointer| field(pointer)).unwrap_or_else(|| "-".into());
+        let words = ["/action/verb", "/axes/reversibility", "/axes/blast_radius", "/axes/externality"].map(field);
+        let count = field("/magnitude/count").filter(|count| count != "1").map(|count| format!("{count} objects"));
+        let money = field("/params/amount").map(|amount| format!("{amount} {}", first(&["/params/currency"])));
+        let has_lapsed = hold.has_expired() && matches!(hold.status, HoldStatus::Pending | HoldStatus::Approved);
+        Self {
+            id: shown(&hold.id),
+            status: if has_lapsed { HoldStatus::Expired } else { hold.status },
+            tool: first(&["/params/tool_name", "/action/ability"]),
+            upstream: first(&["/target/upstream", "/params/upstream", "/action/namespace"]),
+            environment: first(&["/target/environment"]),
+            agent: first(&["/agent/id", "/agent/session_id"]),
+            on_behalf_of: field("/agent/on_behalf_of"),
+            session: first(&["/agent/session_id"]),
+            effect: words.into_iter().chain([count, money]).flatten().collect(),
+            rule: shown(&hold.rule_id),
+            why: field("/provenance/held_because").unwrap_or_else(|| meaning(&hold.rule_id).into()),
+            warnings: warnings(hold),
+            created: hold.created_ts,
+            expires: hold.expires_ts,
+            decided: hold.decided_ts,
+            decided_by: hold.decided_by.as_deref().map(shown),
+            reason: hold.reason.as_deref().map(shown),
+        }
+    }
+
+    /// The call's arguments, not yet escaped. Other adapters have only `params`.
+    pub(crate) fn arguments(hold: &Hold) -> &Value {
+        let params = &hold.envelope["params"];
+        params.get("arguments").unwrap_or(params)
+    }
+}
+
+fn shown(text: &str) -> String {
+    let start = clip(text, FIELD_BYTES);
+    format!("{}{}", escape(start), if start.len() < text.len() { "…" } else { "" })
+}
+
+/// reeflex-core keeps a hold's rule but not its reason.
+fn meaning(rule: &str) -> &'static str {
+    match rule.strip_prefix("reeflex.policy/") {
+        Some("irreversible_broad_prod") => "an irreversible, broad change in production needs a person's approval",
+        Some("session_delete_budget") => "the session's deletions budget is exceeded",
+        Some("cumulative_budget") => "the session's budget for objects, outbound calls or money is exceeded",
+        Some("unclassified_action") => "the call did not declare its risk, so a person must judge it",
+        _ => "this rule of the policy asks for a person's approval",
+    }
+}
+
+fn warnings(hold: &Hold) -> Vec<&'static str> {
+    let params = &hold.envelope["params"];
+    let possible = [
+        (
+            params["arguments_shortened"] == true,
+            "The arguments are shortened: the call holds more than is shown, and an approval covers all of it.",
+        ),
+        (params["arguments_masked"] == true, "Some values are masked: the call carries the real ones."),
+        (hold.is_observed(), "Raised in observe mode: the call has already run, and approving it does nothing."),
+    ];
+    possible.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+}

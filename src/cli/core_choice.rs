@@ -1,0 +1,71 @@
+//! Which core the approver's commands work on, and in whose name.
+
+use std::sync::Arc;
+
+use super::config_flag::ConfigFlag;
+use crate::config::{ConfigFile, CoreConfig, DEFAULT_CORE_URL, LocalCoreSection, yaml};
+use crate::decision::Core;
+use crate::error::{Error, Result};
+use crate::open_core::open_core;
+use crate::secret::Secret;
+
+pub(super) struct CoreChoice {
+    pub core: CoreConfig,
+    pub local: LocalCoreSection,
+}
+
+impl CoreChoice {
+    /// The core that a gateway would use, or with no config file the one that `wrap` would.
+    pub(super) fn read(flag: &ConfigFlag) -> Result<Self> {
+        let (location, local) = core_keys(flag)?;
+        let mut core = CoreConfig::resolve(Some(&location))?;
+        if let CoreConfig::Remote(settings) = &mut core {
+            settings.approver_token = Secret::from_env("REEFLEX_APPROVER_TOKEN");
+        }
+        Ok(Self { core, local })
+    }
+
+    pub(super) fn open(&self) -> Result<Arc<dyn Core>> {
+        #[cfg(feature = "local-core")]
+        if self.core == CoreConfig::Local {
+            return Ok(Arc::new(crate::open_core::bundled::open_for_approver(&self.local)?));
+        }
+        open_core(&self.core, &self.local)
+    }
+
+    /// The name to resolve holds in.
+    pub(super) fn approver(&self, named: Option<String>) -> Result<String> {
+        let named = named.filter(|name| !name.trim().is_empty());
+        let CoreConfig::Remote(settings) = &self.core else { return Ok(named.unwrap_or_else(user_name)) };
+        let name = named.ok_or_else(|| {
+            Error::usage(format!("{} needs to know who is deciding", self.describe()))
+                .with_hint("pass --as NAME, and set REEFLEX_APPROVER_TOKEN to that person's resolver token")
+        })?;
+        settings.approver_token.as_ref().map(|_| name).ok_or_else(|| {
+            Error::new("REEFLEX_APPROVER_TOKEN is not set, and the gateway's token cannot resolve holds")
+                .with_hint("set it to your token from core's REEFLEX_RESOLVER_TOKENS")
+        })
+    }
+
+    pub(super) fn describe(&self) -> String {
+        match &self.core {
+            CoreConfig::Local => "the bundled core".into(),
+            remote => format!("the core at {remote}"),
+        }
+    }
+}
+
+/// `core` and `local_core`. The rest is not validated, because an approver lacks the upstreams' secrets.
+pub(super) fn core_keys(flag: &ConfigFlag) -> Result<(String, LocalCoreSection)> {
+    let Some(path) = flag.find()? else { return Ok(("local".into(), LocalCoreSection::default())) };
+    let file: ConfigFile = yaml::parse::<Option<_>>(&yaml::read_text(&path)?, &path)?.unwrap_or_default();
+    yaml::check_version(file.version, &path)?;
+    let mut local = file.local_core.unwrap_or_default();
+    local.policy_dir = local.policy_dir.map(|folder| path.parent().unwrap_or(&path).join(folder));
+    Ok((file.core.unwrap_or_else(|| DEFAULT_CORE_URL.into()), local))
+}
+
+pub(super) fn user_name() -> String {
+    let from = |variable| std::env::var(variable).ok().filter(|name| !name.trim().is_empty());
+    ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(from).unwrap_or_else(|| "local-user".into())
+}

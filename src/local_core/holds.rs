@@ -1,0 +1,132 @@
+//! Holds as the database keeps them.
+
+use jiff::Timestamp;
+use rusqlite::{Connection, OptionalExtension, Result, Row};
+use serde_json::Value;
+
+use super::call::Call;
+use crate::decision::{Decision, Hold, HoldPage, HoldQuery, HoldStatus};
+use crate::secret::random_hex;
+
+/// A page ends early at this size, so that every client can read it.
+const PAGE_BYTES: usize = 8 << 20;
+/// How long a hold stays on record after it expires.
+const HISTORY_SECONDS: i64 = 24 * 3600;
+
+/// Returns the new hold's id and expiry.
+pub(super) fn create(
+    database: &Connection,
+    mut call: Call,
+    decision: &Decision,
+    ttl_seconds: u32,
+    now: Timestamp,
+) -> Result<(String, Timestamp)> {
+    // The contract has no field for why a call was held. `provenance` is ours, so no adapter can forge it.
+    call.envelope["provenance"]["held_because"] = decision.reason.as_str().into();
+    let (id, hash, expires) = (random_hex(), call.hash(), now.as_second() + i64::from(ttl_seconds));
+    let mut insert = database.prepare_cached(
+        "INSERT INTO holds (id, status, created, expires, rule_id, decision_id, envelope_hash, envelope)
+         VALUES (?, 'pending', ?, ?, ?, ?, ?, ?)",
+    )?;
+    insert.execute((
+        &id,
+        now.as_second(),
+        expires,
+        &decision.rule,
+        &decision.decision_id,
+        hash,
+        storable(call.envelope),
+    ))?;
+    Ok((id, time(expires)))
+}
+
+/// Arguments that a reader could not parse from inside a page, such as very deep ones, are kept as text.
+fn storable(mut envelope: Value) -> String {
+    let text = envelope.to_string();
+    if serde_json::from_str::<Value>(&format!("[[[{text}]]]")).is_ok() {
+        return text;
+    }
+    envelope["params"]["arguments"] = envelope["params"]["arguments"].to_string().into();
+    envelope.to_string()
+}
+
+pub(super) fn find(database: &Connection, id: &str, now: Timestamp) -> Result<Option<Hold>> {
+    database.prepare_cached("SELECT * FROM holds WHERE id = ?")?.query_row([id], |row| read(row, now)).optional()
+}
+
+pub(super) fn page(database: &Connection, query: &HoldQuery, now: Timestamp) -> Result<HoldPage> {
+    let limit = query.limit.unwrap_or(100).clamp(1, 1000);
+    let (filter, expiry) = match query.status {
+        None => (String::new(), (i64::MIN, i64::MAX)),
+        Some(HoldStatus::Pending) => ("status = 'pending' AND".into(), (now.as_second() + 1, i64::MAX)),
+        Some(HoldStatus::Expired) => ("status = 'pending' AND".into(), (i64::MIN, now.as_second())),
+        Some(status) => (format!("status = '{}' AND", status.as_str()), (i64::MIN, i64::MAX)),
+    };
+    // The `+` keeps SQLite off the expiry index, which would make it sort every hold for each page.
+    let mut select = database.prepare_cached(&format!(
+        "SELECT * FROM holds WHERE {filter} +expires BETWEEN ? AND ?
+         AND position > coalesce((SELECT position FROM holds WHERE id = ?), 0) ORDER BY position"
+    ))?;
+    let mut rows = select.query((expiry.0, expiry.1, &query.cursor))?;
+    let (mut items, mut bytes) = (Vec::<Hold>::new(), 0);
+    while let Some(row) = rows.next()? {
+        if items.len() == limit || bytes > PAGE_BYTES {
+            return Ok(HoldPage { next_cursor: items.last().map(|hold| hold.id.clone()), items });
+        }
+        bytes += row.get_ref("envelope")?.as_bytes()?.len();
+        items.push(read(row, now)?);
+    }
+    Ok(HoldPage { items, next_cursor: None })
+}
+
+/// Writes the fields that change in a hold's life.
+pub(super) fn update(database: &Connection, hold: &Hold) -> Result<()> {
+    let mut update = database.prepare_cached(
+        "UPDATE holds SET status = ?, decided_by = ?, decided_by_verified = ?, decided = ?, reason = ?, consumed = ?
+         WHERE id = ?",
+    )?;
+    let [decided, consumed] = [hold.decided_ts, hold.consumed_ts].map(|moment| moment.map(Timestamp::as_second));
+    let status = hold.status.as_str();
+    update
+        .execute((status, &hold.decided_by, hold.decided_by_verified, decided, &hold.reason, consumed, &hold.id))
+        .map(drop)
+}
+
+/// Drops up to `limit` holds that expired long ago. Returns how many.
+pub(super) fn prune(database: &Connection, limit: u16, now: Timestamp) -> Result<usize> {
+    database
+        .prepare_cached("DELETE FROM holds WHERE position IN (SELECT position FROM holds WHERE expires <= ? LIMIT ?)")?
+        .execute((now.as_second() - HISTORY_SECONDS, limit))
+}
+
+fn read(row: &Row<'_>, now: Timestamp) -> Result<Hold> {
+    let moment = |column| row.get::<_, Option<i64>>(column).map(|second| second.map(time));
+    let expires_ts = time(row.get("expires")?);
+    Ok(Hold {
+        id: row.get("id")?,
+        status: match row.get_ref("status")?.as_str()? {
+            "pending" if now < expires_ts => HoldStatus::Pending,
+            "approved" => HoldStatus::Approved,
+            "rejected" => HoldStatus::Rejected,
+            "consumed" => HoldStatus::Consumed,
+            _ => HoldStatus::Expired,
+        },
+        // One unreadable envelope must not hide every other hold. Without it, this one matches no retry.
+        envelope: serde_json::from_str(row.get_ref("envelope")?.as_str()?).unwrap_or_default(),
+        envelope_hash: row.get("envelope_hash")?,
+        rule_id: row.get("rule_id")?,
+        decision_id: row.get("decision_id")?,
+        created_ts: time(row.get("created")?),
+        expires_ts,
+        decided_by: row.get("decided_by")?,
+        decided_by_verified: row.get("decided_by_verified")?,
+        decided_ts: moment("decided")?,
+        reason: row.get("reason")?,
+        consumed_ts: moment("consumed")?,
+    })
+}
+
+/// The contract's times are whole seconds.
+pub(super) fn time(second: i64) -> Timestamp {
+    Timestamp::from_second(second).unwrap_or_default()
+}

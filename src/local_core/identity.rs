@@ -1,0 +1,42 @@
+//! When two names are the same party: for four-eyes approval, and for who may spend one.
+
+use serde_json::Value;
+
+use super::words::fold;
+use crate::decision::Principal;
+
+/// `human:ada` also goes by `ada`.
+fn aliases(name: &str) -> Vec<String> {
+    let name = fold(name);
+    let bare = name.split_once(':').map(|(_, bare)| bare.to_owned());
+    bare.into_iter().chain([name]).filter(|alias| !alias.is_empty()).collect()
+}
+
+fn goes_by(principal: &Principal, name: &str) -> bool {
+    let names = aliases(name);
+    aliases(&principal.id).iter().any(|alias| names.contains(alias))
+}
+
+pub(super) fn is_same_principal(one: &Principal, other: &Principal) -> bool {
+    goes_by(one, &other.id)
+}
+
+/// Whether the principal made this call, or had it made for them.
+pub(super) fn is_actor(principal: &Principal, envelope: &Value) -> bool {
+    let names = ["id", "on_behalf_of", "session_id"].map(|field| envelope["agent"][field].as_str());
+    names.into_iter().flatten().any(|name| goes_by(principal, name))
+}
+
+/// An agent is its id and whom it acts for. One that gives neither is only its session.
+pub(super) fn is_same_agent(one: &Value, other: &Value) -> bool {
+    let key = |envelope: &Value| {
+        let name = |field: &str| {
+            let written = envelope["agent"][field].as_str().unwrap_or_default();
+            Some(fold(written)).filter(|folded| !folded.is_empty()).unwrap_or_else(|| written.trim().to_owned())
+        };
+        let named = [name("id"), name("on_behalf_of")];
+        let session = named.iter().all(String::is_empty).then(|| name("session_id"));
+        (named, session)
+    };
+    key(one) == key(other)
+}
