@@ -71,9 +71,9 @@ class Lab:
         self.env |= {"REEFLEX_CORE_URL": core.url, "REEFLEX_CORE_TOKEN": GATEWAY_TOKEN}
         return core
 
-    def start_gateway(self) -> Process:
+    def start_gateway(self, port: int = 0) -> Process:
         """Starts the HTTP front. Its `url` waits until it is ready."""
-        return self.start("gateway", [*self.gateway_command(), "--transport", "streamable-http", "--port", "0"])
+        return self.start("gateway", [*self.gateway_command(), "--transport", "streamable-http", "--port", str(port)])
 
     def gateway_command(self) -> list[str]:
         return [str(GATEWAY), "--config", str(self.config)]

@@ -1,7 +1,6 @@
 """Where `interop/run` put the gateway and the outside programs."""
 
 import os
-import sys
 from pathlib import Path
 
 
@@ -28,6 +27,6 @@ def python(program: str, environment: str = "tests") -> list[str]:
     return [str(CACHE / environment / "bin" / program)]
 
 
-def server(name: str) -> list[str]:
+def server(name: str, environment: str = "tests") -> list[str]:
     """The command for a script of ours in `interop/servers`."""
-    return [sys.executable, str(REPOSITORY / "interop/servers" / f"{name}.py")]
+    return [*python("python", environment), str(REPOSITORY / "interop/servers" / f"{name}.py")]

@@ -1,0 +1,1 @@
+"""The server that the official conformance suite's scenarios describe, in both eras of MCP."""
