@@ -1,0 +1,122 @@
+"""The measures. Each starts a subject afresh, and gives named figures."""
+
+import itertools
+import json
+import statistics
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from load import MODERN, MODERN_META, Work, drive, initialize, request
+from subjects import DIRECT, OURS, PYTHON, Rig, Running
+from upstream import MARKER, text_of_size
+from wire import Connection
+
+Figures = dict[str, float]
+MB = 1_000_000
+CPU, P50, P99, RATE = "CPU a call, µs", "p50, µs", "p99, µs", "calls a second"
+MEMORY, ERRORS, START = "peak memory, MB", "errors", "to first tools/list, ms"
+STARTS = 7
+
+
+@dataclass
+class Measures:
+    rig: Rig
+    core: Running
+    seconds: float
+
+    def calls(
+        self,
+        subject: str,
+        *,
+        http: bool = False,
+        modern: bool = False,
+        clients: int = 1,
+        result_size: int = 0,
+        argument_size: int = 0,
+        tools: int = 1,
+        upstreams: int = 1,
+    ) -> Figures:
+        name = "get_item" if subject == DIRECT else "u0__get_item"
+        arguments = {"id": "item-42", "size": result_size, "text": text_of_size(argument_size)}
+        params = {"name": name, "arguments": arguments} | ({"_meta": MODERN_META} if modern else {})
+        work = Work(request("tools/call", params), MARKER.encode())
+        with self.rig.start(subject, http, tools, upstreams) as running:
+            connections: list[Connection] = []
+            for _ in range(clients):
+                if modern:
+                    connections.append(connection := running.http())
+                    connection.add_header("MCP-Protocol-Version", MODERN)
+                    connection.add_header("Mcp-Method", "tools/call")
+                    connection.add_header("Mcp-Name", name)
+                else:
+                    connections.append(running.http() if http else running.pipes())
+                    initialize(connections[-1])
+            before = self._decisions()
+            figures, answered = self._measure(running, connections, work)
+        if subject in (OURS, PYTHON) and self._decisions() - before < answered:
+            raise AssertionError(f"{subject} ran calls that core did not decide")
+        return figures
+
+    def lists(self, subject: str, *, tools: int = 1, upstreams: int = 1) -> Figures:
+        with self.rig.start(subject, False, tools, upstreams) as running:
+            initialize(pipes := running.pipes())
+            return self._measure(running, [pipes], _listing(subject, tools, upstreams))[0]
+
+    def start(self, subject: str, *, tools: int = 1, upstreams: int = 1) -> Figures:
+        work, times = _listing(subject, tools, upstreams), []
+        for _ in range(STARTS):
+            began = time.perf_counter()
+            with self.rig.start(subject, False, tools, upstreams) as running:
+                initialize(pipes := running.pipes())
+                if work.expected not in (reply := pipes.exchange(work.request())):
+                    raise ConnectionError(f"a tool is missing from the list: {reply[:300]!r}")
+                times.append(time.perf_counter() - began)
+        return {START: statistics.median(times) * 1e3}
+
+    def bundled_core(self, _subject: str, *, clients: int) -> Figures:
+        envelope = json.dumps(
+            {
+                "reeflex_version": "0.1",
+                "agent": {"id": "agent:benchmark", "on_behalf_of": None, "session_id": "session-%d"},
+                "action": {"namespace": "stand-in", "ability": "stand-in/get_item", "verb": "read"},
+                "target": {"kind": "tool", "ref": "item-42", "environment": "production"},
+                "params": {"arguments": {"id": "item-42"}},
+                "magnitude": {"count": 1},
+                "axes": {"reversibility": "reversible", "blast_radius": "single", "externality": "internal"},
+                "approval": {"present": False, "hold_id": None},
+                "context": {},
+                "meta": {"timestamp": time.strftime("%FT%TZ", time.gmtime()), "nonce": "%s", "signature": "ed25519:0"},
+            }
+        )
+        numbers = itertools.count()
+        # A new session every 150 calls stays within the default budget of 200.
+        work = Work(lambda: (envelope % (next(numbers) // 150, uuid.uuid4().hex)).encode(), b'"allow"')
+        with self.rig.bundled_core() as running:
+            return self._measure(running, [running.http() for _ in range(clients)], work)[0]
+
+    def _measure(self, running: Running, connections: Sequence[Connection], work: Work) -> tuple[Figures, int]:
+        """The figures after a warm-up, and the number of good replies in all."""
+        warm_up = drive(connections, work, self.seconds / 5)
+        before = running.cpu_seconds()
+        tally = drive(connections, work, self.seconds)
+        good = len(tally.latencies)
+        figures = {
+            CPU: (running.cpu_seconds() - before) / good * 1e6,
+            P50: tally.percentile(50) * 1e6,
+            P99: tally.percentile(99) * 1e6,
+            RATE: good / tally.seconds,
+            MEMORY: running.peak_bytes() / MB,
+            ERRORS: warm_up.errors + tally.errors,
+        }
+        return figures, len(warm_up.latencies) + good
+
+    def _decisions(self) -> int:
+        return int(self.core.http().exchange(b""))
+
+
+def _listing(subject: str, tools: int, upstreams: int) -> Work:
+    prefix = "" if subject == DIRECT else f"u{upstreams - 1}__"
+    last_tool = f"{prefix}get_item_{tools - 1}" if tools > 1 else f"{prefix}get_item"
+    return Work(request("tools/list", {}), json.dumps(last_tool).encode())

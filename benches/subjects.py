@@ -1,0 +1,134 @@
+"""Starts what is measured, and reads its CPU time and memory from /proc."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from wire import Http, Pipes
+
+DIRECT, PYTHON, PROXY, OURS = SUBJECTS = ("direct", "python", "mcp-proxy", "reeflex-mcp")
+
+
+def script(name: str, argument: int) -> list[str]:
+    # -S leaves out site-packages, which would only slow the start.
+    return [sys.executable, "-S", str(Path(__file__).with_name(name)), str(argument)]
+
+
+def program(subject: str) -> str | None:
+    """Where a gateway is installed. PyPI has another program called mcp-proxy, so PATH is not searched."""
+    paths = {
+        OURS: Path(os.environ["REEFLEX_MCP_BIN"]),
+        PYTHON: Path(os.environ["REEFLEX_INTEROP_DIR"], "python-gateway/bin/reeflex-mcp"),
+        PROXY: Path(os.environ.get("MCP_PROXY_BIN", Path.home() / ".cargo/bin/mcp-proxy")),
+    }
+    return shutil.which(paths[subject].absolute())
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+@dataclass
+class Running:
+    process: subprocess.Popen[bytes]
+    port: int
+    path: str
+
+    def pipes(self) -> Pipes:
+        assert self.process.stdin is not None
+        assert self.process.stdout is not None
+        return Pipes(self.process.stdin, self.process.stdout)
+
+    def http(self, path: str | None = None) -> Http:
+        """A new connection, once the process listens."""
+        while True:
+            try:
+                return Http(self.port, path or self.path)
+            except ConnectionRefusedError:
+                if self.process.poll() is not None:
+                    raise
+                time.sleep(0.01)
+
+    def cpu_seconds(self) -> float:
+        """User and system time of all its threads, and not of its children."""
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def peak_bytes(self) -> int:
+        return int(re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{self.process.pid}/status").read_text())[0]) * 1024
+
+
+class Rig:
+    """A scratch folder, and the processes that are started in it."""
+
+    def __init__(self, folder: Path, audit: bool) -> None:
+        self._folder, self._audit = folder, audit
+        self._core_port = free_port()
+
+    def stand_in_core(self) -> AbstractContextManager[Running]:
+        return self._run(script("stand_in.py", self._core_port), self._core_port, "/decisions")
+
+    def bundled_core(self) -> AbstractContextManager[Running]:
+        port = free_port()
+        return self._run([str(program(OURS)), "core", "--port", str(port)], port, "/v1/decide")
+
+    def start(self, subject: str, http: bool, tools: int = 1, upstreams: int = 1) -> AbstractContextManager[Running]:
+        port, upstream = free_port(), script("upstream.py", tools)
+        if subject == DIRECT:
+            return self._run(script("stand_in.py", port) if http else upstream, port)
+        if subject == PROXY:
+            (self._folder / "proxy.toml").write_text(
+                f'[proxy]\nname = "benchmark"\nseparator = "__"\n[proxy.listen]\nhost = "127.0.0.1"\nport = {port}\n'
+                f'[[backends]]\nname = "u0"\ntransport = "stdio"\n'
+                f"command = {json.dumps(upstream[0])}\nargs = {json.dumps(upstream[1:])}\n"
+            )
+            return self._run([str(program(PROXY)), "--config", "proxy.toml"], port, "/")
+        target = {"system": "stand-in", "environment": "production"}
+        config: dict[str, object] = {
+            "mode": "enforce",
+            "upstreams": [{"name": f"u{number}", "command": upstream, "target": target} for number in range(upstreams)],
+        }
+        if self._audit and subject == OURS:
+            config["audit"] = {"path": "audit.jsonl"}
+        (self._folder / "reeflex-mcp.yaml").write_text(json.dumps(config))
+        transport = ["--transport", "streamable-http", "--port", str(port)] if http else []
+        return self._run([str(program(subject)), *transport], port)
+
+    @contextmanager
+    def _run(self, command: Sequence[str], port: int, path: str = "/mcp") -> Iterator[Running]:
+        env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self._folder),
+            "REEFLEX_CORE_URL": f"http://127.0.0.1:{self._core_port}",
+        }
+        log = self._folder / f"{port}.log"
+        # Over HTTP nobody reads standard output, and an access log would fill a pipe.
+        listens = str(port) in command or path == "/"
+        with (
+            log.open("wb") as output,
+            subprocess.Popen(
+                command,
+                env=env,
+                cwd=self._folder,
+                stdin=subprocess.PIPE,
+                stdout=output if listens else subprocess.PIPE,
+                stderr=output,
+            ) as process,
+        ):
+            try:
+                yield Running(process, port, path)
+            except OSError as error:
+                error.add_note(log.read_text(errors="replace")[-2000:])
+                raise
+            finally:
+                process.kill()
