@@ -6,7 +6,6 @@ RUN cargo install --locked --path . --root /installed
 
 FROM debian:bookworm-slim
 # curl is for health checks. A stdio upstream needs its own runtime added here.
-# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates curl \
     && rm -rf /var/lib/apt/lists/* \
