@@ -15,26 +15,28 @@ const PHONE: &str = "phone phones telephone tel mobile cell cellphone fax call w
 const SSN: &str = "ssn ssns social";
 const REFERENCE: &str = "order orders invoice sku tracking ref reference ticket serial part isbn po version build";
 /// Words that may stand between a label and its number.
-const FILLER: &str = "number numbers no nr num is was at on me us him her them security home work office primary \
-    value e";
+const FILLER: &str = "number numbers no nr num is was security home work office primary value e";
+/// These carry "call" on to its number, but not "order": "ask about your order on 020 7946 0958".
+const DIRECTIONS: &str = "at on me us him her them";
 
 impl Label {
     /// The label that `text` ends with. If it has no words but filler, that is `outer`.
     pub(super) fn ending(text: &str, outer: Self) -> Self {
         let recent = &text[text.ceil_char_boundary(text.len().saturating_sub(LOOK_BACK_BYTES))..];
-        let mut is_id = false;
+        let (mut is_id, mut is_directed) = (false, false);
         for word in words_backwards(recent) {
             let is_in = |list: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(word));
             match word {
                 _ if is_in(FILLER) => {}
                 _ if is_in("id ids") => is_id = true,
-                _ if is_in(REFERENCE) => return Self::Reference,
+                _ if is_in(DIRECTIONS) => is_directed = true,
+                _ if is_in(REFERENCE) && !is_directed => return Self::Reference,
                 _ if is_in(PHONE) && !is_id => return Self::Phone,
                 _ if is_in(SSN) && !is_id => return Self::Ssn,
                 _ => return Self::None,
             }
         }
-        if is_id { Self::None } else { outer }
+        if is_id || is_directed && outer == Self::Reference { Self::None } else { outer }
     }
 
     /// The label of a number that follows `text`. A label does not reach past another value.

@@ -70,3 +70,6 @@ impl<'a> Rewriter<'a> {
         if self.done == 0 { Cow::Borrowed(self.source) } else { Cow::Owned(self.written + &self.source[self.done..]) }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -119,6 +119,8 @@ impl Run {
                     }
                 }
                 '+' if matches!(self.shape.as_str(), "" | "(") => self.shape.push('+'),
+                // A row of single digits, which would otherwise be tried from each of them.
+                _ if self.shape.ends_with(" d d d") => break,
                 // Two spaces part the columns of a table.
                 ' ' if self.shape.ends_with(' ') || self.digits.is_empty() && self.shape != "+" => break,
                 separator @ (' ' | '-' | '.' | '/' | '(' | ')') if gap < 3 => self.shape.push(separator),

@@ -26,15 +26,15 @@ const DATE_SHAPES: [&str; 7] =
     ["dddd-dd-dd", "dd-dd-dddd", "dd-d-dddd", "d-dd-dddd", "dd-dd-dd", "dddd-d-dd", "dddd-dd-d"];
 
 pub(super) fn is_phone(number: &Candidate<'_>) -> bool {
-    let is_balanced = number.shape.matches('(').count() == number.shape.matches(')').count();
-    if number.digits.len() > 15 || !is_balanced || is_something_else(number) {
-        return false;
-    }
-    match number.label {
+    let looks_like_one = match number.label {
+        _ if number.digits.len() > 15 => false,
         Label::Phone => !is_unix_time(number),
         _ if number.shape.contains('+') => is_international(number),
         _ => is_national(number) && !number.is_reference() && !is_part_of_a_row(number),
-    }
+    };
+    looks_like_one
+        && number.shape.matches('(').count() == number.shape.matches(')').count()
+        && !is_something_else(number)
 }
 
 fn is_international(number: &Candidate<'_>) -> bool {
@@ -55,6 +55,8 @@ fn is_national(number: &Candidate<'_>) -> bool {
         _ => (digits, shape),
     };
     match digits {
+        // Opening hours, such as 09.00-17.00.
+        [b'0', ..] if shape.contains('.') && shape.contains('-') => false,
         [b'0', b'0', b'1'..=b'9', ..] => groups > 2 && first <= 5 && digits.len() >= 11,
         [b'0', b'1'..=b'9', ..] => {
             let is_long_enough = digits.len() >= if shape.starts_with('(') || groups > 2 { 9 } else { 10 };
@@ -101,7 +103,7 @@ fn is_part_of_a_row(number: &Candidate<'_>) -> bool {
     let previous = number.before.as_bytes().strip_suffix(b" ").map(|rest| &rest[rest.len().saturating_sub(near)..]);
     let next = number.after.as_bytes().strip_prefix(b" ").map(|rest| &rest[..near.min(rest.len())]);
     let previous = previous.and_then(|rest| rest.rsplit(u8::is_ascii_whitespace).next());
-    let next = next.and_then(|rest| rest.split(u8::is_ascii_whitespace).next());
+    let next = next.and_then(|rest| rest.split(|byte| byte.is_ascii_whitespace() || b".,\"".contains(byte)).next());
     number.groups().rev().skip(1).all(|length| length == width)
         && number.shape.split(' ').count() == number.groups().count()
         && (previous.is_some_and(is_group) || next.is_some_and(is_group) && number.groups().last() == Some(width))

@@ -30,6 +30,9 @@ pub(super) fn number_kind(number: &str, label: Label) -> Option<Kind> {
 }
 
 fn redact_layer(text: &str, label: Label, layers: usize) -> Cow<'_, str> {
+    if layers > 0 && text.trim_start().starts_with('"') && serde_json::from_str::<IgnoredAny>(text).is_ok() {
+        return redact_json_text(text, label, layers - 1);
+    }
     let mut rewriter = Rewriter::new(text);
     let mut done = 0;
     while let Some(json) = next_json(text, done).filter(|_| layers > 0) {
