@@ -32,3 +32,6 @@ async fn get_json<T: DeserializeOwned>(client: &reqwest::Client, url: &Url) -> R
     let body = read_body(response, MAX_ANSWER_BYTES).await?;
     serde_json::from_slice(&body).map_err(|cause| format!("the answer is not the expected JSON: {cause}"))
 }
+
+#[cfg(test)]
+mod tests;
