@@ -1,9 +1,18 @@
 //! Evidence: signed envelopes, the audit file, and what can be read from it.
 
+mod lines;
 mod log;
 mod record;
+mod report;
 mod signer;
+mod verify;
 
+pub(crate) use lines::read_lines;
 pub(crate) use log::AuditLog;
 pub(crate) use record::{Outcome, Record};
-pub(crate) use signer::Signer;
+pub(crate) use report::{Report, Stop, Tally};
+pub(crate) use signer::{PublicKey, Signer};
+pub(crate) use verify::{Remark, Verification, Verifier};
+
+#[cfg(test)]
+mod tests;

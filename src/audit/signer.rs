@@ -1,12 +1,12 @@
 //! The Ed25519 key that signs envelopes and audit records.
 
-use ed25519_dalek::{Signer as _, SigningKey};
+use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
 
 use crate::decision::Envelope;
 use crate::error::{Error, Result};
 use crate::secret::Secret;
 
-pub(super) const SIGNATURE_PREFIX: &str = "ed25519:";
+const SIGNATURE_PREFIX: &str = "ed25519:";
 
 pub(crate) struct Signer {
     key: SigningKey,
@@ -63,7 +63,23 @@ impl Signer {
     }
 }
 
-pub(super) fn from_hex<const N: usize>(digits: impl AsRef<[u8]>) -> Option<[u8; N]> {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct PublicKey(VerifyingKey);
+
+impl PublicKey {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        VerifyingKey::from_bytes(&from_hex(text.trim())?).ok().filter(|key| !key.is_weak()).map(Self)
+    }
+
+    /// Whether `signature` is this key's, spelt exactly as [`Signer`] spells it.
+    pub(super) fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
+        let digits = signature.strip_prefix(SIGNATURE_PREFIX.as_bytes());
+        let bytes = digits.filter(|digits| !digits.iter().any(u8::is_ascii_uppercase)).and_then(from_hex);
+        bytes.is_some_and(|bytes| self.0.verify_strict(message, &Signature::from_bytes(&bytes)).is_ok())
+    }
+}
+
+fn from_hex<const N: usize>(digits: impl AsRef<[u8]>) -> Option<[u8; N]> {
     let mut bytes = [0; N];
     hex::decode_to_slice(digits, &mut bytes).ok().map(|()| bytes)
 }

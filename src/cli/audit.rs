@@ -1,10 +1,75 @@
+//! `audit`: reports on audit files, verifies them, and makes signing keys.
+
+mod report;
+mod verify;
+
+use std::fs::File;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::error::{Error, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::json;
 
+use super::output::{self, say};
+use crate::audit::{Signer, read_lines};
+use crate::error::{Context, Result};
+
+/// Read and check the signed record of calls
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Example:\n  reeflex-mcp audit report audit.jsonl")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub(super) async fn run(_: Args) -> Result<ExitCode> {
-    Err(Error::new("audit is not built yet"))
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Report(report::Args),
+    Verify(verify::Args),
+    Keygen(KeygenArgs),
+}
+
+/// Make a key for audit.signing_key_env, and print it as lines for an environment file
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  reeflex-mcp audit keygen")]
+struct KeygenArgs {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    match args.command {
+        Command::Report(args) => report::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Keygen(args) => keygen(&args).map(|()| ExitCode::SUCCESS),
+    }
+}
+
+fn keygen(args: &KeygenArgs) -> Result<()> {
+    let signer = Signer::generate();
+    let (secret, public_key) = (signer.signing_key(), signer.public_key());
+    if args.json {
+        return output::json(&json!({"signing_key": secret.expose(), "public_key": public_key}));
+    }
+    say!("# Secret. Give it to the gateway, and set audit.signing_key_env: GATEWAY_KEY");
+    say!("GATEWAY_KEY={}", secret.expose());
+    say!("# Not secret. Give it to whoever runs: reeflex-mcp audit verify --public-key");
+    say!("GATEWAY_PUBLIC_KEY={public_key}");
+    Ok(())
+}
+
+/// Visits each line with its file's name and its number, behind a progress bar on a terminal.
+fn read_files(paths: &[PathBuf], mut visit: impl FnMut(&str, u64, &[u8])) -> Result<()> {
+    let bytes = paths.iter().filter_map(|path| path.metadata().ok()).map(|metadata| metadata.len()).sum();
+    let style =
+        ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left").context("progress bar")?;
+    let progress = ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear);
+    paths.iter().try_for_each(|path| {
+        let name = path.display().to_string();
+        File::open(path)
+            .and_then(|file| read_lines(progress.wrap_read(file), |number, line| visit(&name, number, line)))
+            .context(format_args!("cannot read {name}"))
+            .map_err(|error| error.with_hint("give the file that audit.path names in the gateway's config"))
+    })
 }

@@ -1,0 +1,131 @@
+//! How close each session came to the base policy's budgets in its busiest hour.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use serde::Serialize;
+
+use super::entry::Entry;
+use crate::decision::{Externality, Verb};
+
+const WINDOW_MINUTES: i64 = 60;
+/// Past this many, sessions that are neither among the latest nor among the busiest are forgotten.
+const MAX_SESSIONS: usize = 10_000;
+const MAX_ROWS: usize = 100;
+const BUDGETS: [(&str, f64); 4] =
+    [("objects_touched", 200.0), ("deletions", 20.0), ("external_sends", 50.0), ("money", MONEY_LIMIT)];
+const MONEY_LIMIT: f64 = 5000.0;
+
+type Use = [f64; BUDGETS.len()];
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Pressure {
+    pub session_id: String,
+    pub budget: &'static str,
+    /// The most that was used within one window. Money is scaled to the limit for euros.
+    pub peak: u64,
+    pub limit: u64,
+    pub next_step: Option<String>,
+}
+
+impl Pressure {
+    pub(crate) fn share(&self) -> f64 {
+        self.peak as f64 / self.limit as f64
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Budgets {
+    sessions: HashMap<String, Session>,
+    calls: u64,
+}
+
+#[derive(Default)]
+struct Session {
+    minutes: VecDeque<(i64, Use)>,
+    peak: Use,
+    last_call: u64,
+}
+
+impl Budgets {
+    pub(super) fn charge(&mut self, entry: &Entry) {
+        // Core charges what it denies or holds too, but not a retry that fails.
+        if entry.verdict.is_none() || entry.rule == "reeflex.core/hold_validation" {
+            return;
+        }
+        if self.sessions.len() >= MAX_SESSIONS {
+            self.forget_quiet_sessions();
+        }
+        self.calls += 1;
+        let session = self.sessions.entry(entry.agent.session_id.clone()).or_default();
+        session.last_call = self.calls;
+        session.charge(entry.time.as_second() / 60, cost(entry));
+    }
+
+    fn forget_quiet_sessions(&mut self) {
+        let mut ranked: Vec<_> = self.sessions.values().collect();
+        ranked.sort_unstable_by_key(|session| Reverse(session.last_call));
+        if let Some(older) = ranked.get_mut(MAX_SESSIONS / 2..) {
+            older.sort_unstable_by(|a, b| b.pressure().total_cmp(&a.pressure()));
+        }
+        let kept: HashSet<_> =
+            ranked.iter().take(MAX_SESSIONS / 2 + MAX_ROWS).map(|session| session.last_call).collect();
+        self.sessions.retain(|_, session| kept.contains(&session.last_call));
+    }
+
+    pub(super) fn finish(self) -> Vec<Pressure> {
+        let mut rows = Vec::new();
+        for (session_id, session) in self.sessions {
+            for ((budget, limit), peak) in BUDGETS.into_iter().zip(session.peak).filter(|(_, peak)| *peak > 0.0) {
+                let next_step = (peak > 0.8 * limit).then(|| {
+                    format!(
+                        "If this is normal work, raise {budget}: in local_core.budgets, or in reeflex-core's policy."
+                    )
+                });
+                let (peak, limit) = (peak.ceil() as u64, limit as u64);
+                rows.push(Pressure { session_id: session_id.clone(), budget, peak, limit, next_step });
+            }
+        }
+        rows.sort_by(|a, b| b.share().total_cmp(&a.share()).then_with(|| a.session_id.cmp(&b.session_id)));
+        rows.truncate(MAX_ROWS);
+        rows
+    }
+}
+
+impl Session {
+    fn charge(&mut self, minute: i64, cost: Use) {
+        self.minutes.retain(|(earlier, _)| (minute - earlier).abs() < WINDOW_MINUTES);
+        match self.minutes.iter_mut().rfind(|(earlier, _)| *earlier == minute) {
+            Some((_, used)) => *used = sum(*used, cost),
+            None => self.minutes.push_back((minute, cost)),
+        }
+        let total = self.minutes.iter().fold(Use::default(), |total, (_, used)| sum(total, *used));
+        self.peak = std::array::from_fn(|budget| self.peak[budget].max(total[budget]));
+    }
+
+    fn pressure(&self) -> f64 {
+        self.peak.iter().zip(BUDGETS).map(|(peak, (_, limit))| peak / limit).fold(0.0, f64::max)
+    }
+}
+
+fn sum(a: Use, b: Use) -> Use {
+    std::array::from_fn(|budget| a[budget] + b[budget])
+}
+
+fn cost(entry: &Entry) -> Use {
+    let count_if = |applies: bool| if applies { entry.count as f64 } else { 0.0 };
+    let currency_limit = match entry.currency.as_deref().map(str::to_uppercase).as_deref() {
+        Some("USD") => 5500.0,
+        Some("GBP") => 4300.0,
+        Some("CHF") => 4700.0,
+        Some("JPY") => 800_000.0,
+        _ => MONEY_LIMIT,
+    };
+    let amount = entry.amount.as_ref().and_then(|amount| amount.as_f64()).unwrap_or(0.0);
+    [
+        count_if(true),
+        count_if(entry.verb == Some(Verb::Delete)),
+        count_if(entry.axes.is_some_and(|axes| axes.externality == Externality::Outbound)),
+        amount.abs() * MONEY_LIMIT / currency_limit,
+    ]
+}

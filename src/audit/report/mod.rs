@@ -1,0 +1,169 @@
+//! Sums up audit records, in bounded memory: what would break under enforce, and what to do about it.
+
+mod advice;
+mod budgets;
+mod entry;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use self::budgets::{Budgets, Pressure};
+use self::entry::Entry;
+pub(crate) use self::entry::Stop;
+use super::Outcome;
+use super::log::VERSION;
+use crate::decision::{Mode, Verdict};
+use crate::limits::TOOLS_PER_UPSTREAM;
+use crate::text::clip;
+
+/// For each table. Calls that would need a further row still count in the totals.
+const MAX_ROWS: usize = TOOLS_PER_UPSTREAM;
+const MAX_NAME_BYTES: usize = 256;
+const MAX_OUTCOMES: usize = 64;
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Report {
+    pub version: u32,
+    pub calls: u64,
+    pub first: Option<Timestamp>,
+    pub last: Option<Timestamp>,
+    /// Lines that are torn, or are not records in a known format.
+    pub skipped_lines: u64,
+    /// Calls that observe mode let through and enforce would stop.
+    pub would_stop: u64,
+    /// Calls that were in fact stopped.
+    pub stopped: u64,
+    pub modes: BTreeMap<&'static str, u64>,
+    pub verdicts: BTreeMap<&'static str, u64>,
+    pub outcomes: BTreeMap<String, u64>,
+    pub stops: Vec<StopRow>,
+    pub unmapped: Vec<UnmappedRow>,
+    pub budgets: Vec<Pressure>,
+    /// Some table reached its limit of rows.
+    pub truncated: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub(crate) struct Tool {
+    pub upstream: String,
+    pub tool: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub(crate) struct Cause {
+    #[serde(flatten)]
+    pub tool: Tool,
+    pub stop: Stop,
+    pub rule: String,
+    pub mode: Mode,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct StopRow {
+    #[serde(flatten)]
+    pub cause: Cause,
+    pub calls: u64,
+    pub next_step: String,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct UnmappedRow {
+    #[serde(flatten)]
+    pub tool: Tool,
+    /// How its latest call was classified.
+    pub tier: String,
+    pub calls: u64,
+    pub next_step: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    totals: Report,
+    /// The calls, and whether the latest was unmapped.
+    stops: HashMap<Cause, (u64, bool)>,
+    unmapped: HashMap<Tool, (u64, String)>,
+    budgets: Budgets,
+    /// Calls whose final record has not come yet, by nonce.
+    dispatching: HashMap<String, Entry>,
+}
+
+impl Tally {
+    pub(crate) fn add(&mut self, line: &[u8]) {
+        match serde_json::from_slice::<Entry>(line).ok().filter(|entry| entry.version <= VERSION) {
+            None => self.totals.skipped_lines += 1,
+            Some(entry) if entry.ended(Outcome::Dispatching) && self.dispatching.len() < MAX_ROWS => {
+                self.dispatching.insert(entry.nonce.clone(), entry);
+            }
+            Some(entry) if entry.ended(Outcome::Dispatching) => self.totals.truncated = true,
+            Some(entry) => {
+                self.dispatching.remove(&entry.nonce);
+                self.count(&entry);
+            }
+        }
+    }
+
+    fn count(&mut self, entry: &Entry) {
+        let name = |text: &str| clip(text, MAX_NAME_BYTES).to_owned();
+        let tool = || Tool { upstream: name(&entry.upstream), tool: name(&entry.tool) };
+        let totals = &mut self.totals;
+        totals.calls += 1;
+        totals.first = Some(totals.first.map_or(entry.time, |first| first.min(entry.time)));
+        totals.last = totals.last.max(Some(entry.time));
+        *totals.modes.entry(entry.mode.as_str()).or_default() += 1;
+        *totals.verdicts.entry(entry.verdict.map_or("none", Verdict::as_str)).or_default() += 1;
+        if totals.outcomes.len() < MAX_OUTCOMES {
+            *totals.outcomes.entry(name(&entry.outcome)).or_default() += 1;
+        }
+        if let Some((stop, rule)) = entry.stop() {
+            *if entry.mode == Mode::Observe { &mut totals.would_stop } else { &mut totals.stopped } += 1;
+            let cause = Cause { tool: tool(), stop, rule: name(rule), mode: entry.mode };
+            totals.truncated |= !count_in(&mut self.stops, cause, entry.is_unmapped());
+        }
+        if entry.is_unmapped() {
+            totals.truncated |= !count_in(&mut self.unmapped, tool(), name(&entry.tier));
+        }
+        self.budgets.charge(entry);
+    }
+
+    pub(crate) fn finish(mut self) -> Report {
+        let mut unfinished: Vec<_> = std::mem::take(&mut self.dispatching).into_values().collect();
+        unfinished.sort_by_key(|entry| entry.time);
+        unfinished.iter().for_each(|entry| self.count(entry));
+        let stops = busiest_first(self.stops).map(|(cause, (calls, is_unmapped))| {
+            let next_step = advice::for_stop(cause.stop, &cause.rule, &cause.tool.upstream, is_unmapped);
+            StopRow { cause, calls, next_step }
+        });
+        let unmapped = busiest_first(self.unmapped).map(|(tool, (calls, tier))| UnmappedRow {
+            next_step: advice::map_it(&tool.upstream),
+            tool,
+            tier,
+            calls,
+        });
+        Report {
+            version: 1,
+            stops: stops.collect(),
+            unmapped: unmapped.collect(),
+            budgets: self.budgets.finish(),
+            ..self.totals
+        }
+    }
+}
+
+/// Counts a call and keeps `latest` with it. False if there was no room for its row.
+fn count_in<K: Eq + std::hash::Hash, V: Default>(rows: &mut HashMap<K, (u64, V)>, key: K, latest: V) -> bool {
+    let has_room = rows.len() < MAX_ROWS || rows.contains_key(&key);
+    if has_room {
+        let row = rows.entry(key).or_default();
+        *row = (row.0 + 1, latest);
+    }
+    has_room
+}
+
+fn busiest_first<K: Ord, V>(rows: HashMap<K, (u64, V)>) -> impl Iterator<Item = (K, (u64, V))> {
+    let mut rows: Vec<_> = rows.into_iter().collect();
+    rows.sort_by(|(a, (a_calls, _)), (b, (b_calls, _))| (Reverse(a_calls), a).cmp(&(Reverse(b_calls), b)));
+    rows.into_iter()
+}

@@ -1,0 +1,40 @@
+//! Every way to damage one byte of a record, which would take the binary thousands of runs.
+
+use std::sync::Arc;
+
+use super::*;
+use crate::decision::{Agent, Mode};
+
+fn one_record() -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let agent = Agent { id: "zoë".into(), on_behalf_of: None, session_id: "s".into() };
+    let log = AuditLog::open(file.path(), Arc::new(Signer::generate())).unwrap();
+    log.append_unrouted(&agent, Mode::Enforce, "a\"\u{1}\n,\"signature\":\"", "unknown");
+    std::fs::read(file.path()).unwrap().trim_ascii().to_vec()
+}
+
+fn verify(line: &[u8]) -> Verification {
+    let mut verifier = Verifier::new(Vec::new());
+    verifier.check("file", 1, line);
+    verifier.finish()
+}
+
+#[test]
+fn any_changed_byte_is_a_problem() {
+    let record = one_record();
+    assert_eq!(verify(&record).records, 1);
+    for (at, flip) in (0..record.len()).flat_map(|at| [(at, 0x01), (at, 0x20)]) {
+        let mut changed = record.clone();
+        changed[at] ^= flip;
+        assert!(!verify(&changed).ok, "{}", String::from_utf8_lossy(&changed));
+    }
+}
+
+#[test]
+fn any_start_of_a_record_is_torn() {
+    let record = one_record();
+    for length in 1..record.len() {
+        let verification = verify(&record[..length]);
+        assert!(verification.ok && verification.notes[0].kind == "torn", "{length}: {verification:?}");
+    }
+}
