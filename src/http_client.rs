@@ -43,6 +43,11 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// Whether a request's `Host` header names this machine, as that of a DNS rebinding page does not.
+pub(crate) fn is_loopback_host(host: &http::HeaderValue) -> bool {
+    Url::parse(&format!("http://{}", host.to_str().unwrap_or_default())).is_ok_and(|url| is_loopback(&url))
+}
+
 /// Why a request failed, without its URL, which may hold a key.
 pub(crate) fn describe(error: reqwest::Error) -> String {
     with_causes(&error.without_url())

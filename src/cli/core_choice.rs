@@ -66,6 +66,6 @@ pub(super) fn core_keys(flag: &ConfigFlag) -> Result<(String, LocalCoreSection)>
 }
 
 pub(super) fn user_name() -> String {
-    let from = |variable| std::env::var(variable).ok().filter(|name| !name.trim().is_empty());
-    ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(from).unwrap_or_else(|| "local-user".into())
+    // A container may run as a user id that has no name.
+    whoami::username().unwrap_or_else(|_| "local-user".into())
 }

@@ -32,7 +32,8 @@ pub(super) fn table(holds: Vec<(Summary, bool)>) {
     output::table(["ID", "STATUS", "TOOL", "UPSTREAM", "ENVIRONMENT", "RULE", "LEFT", "AGENT"], rows);
 }
 
-pub(super) fn details(hold: &Hold) {
+/// `flags` are what a command needs, besides the id, to resolve this hold.
+pub(super) fn details(hold: &Hold, flags: &str) {
     let summary = Summary::of(hold);
     let field = |label: &str, value: &str| say!("{} {value}", style(format!("{label:<12}")).dim());
     field("Tool", &style(&summary.tool).bold().to_string());
@@ -67,7 +68,9 @@ pub(super) fn details(hold: &Hold) {
     field("Expires", &summary.expires.to_string());
     if summary.status == HoldStatus::Pending && !hold.is_observed() {
         let id = shell_word(&hold.id);
-        say!("\nTo decide:\n  reeflex-mcp holds approve {id}\n  reeflex-mcp holds reject {id} --reason TEXT");
+        say!(
+            "\nTo decide:\n  reeflex-mcp holds approve {id}{flags}\n  reeflex-mcp holds reject {id}{flags} --reason TEXT"
+        );
     }
 }
 

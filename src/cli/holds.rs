@@ -7,8 +7,10 @@ use super::core_choice::CoreChoice;
 use super::hold_text;
 use super::output::{self, say};
 use crate::approver::{self, Summary};
+use crate::config::CoreConfig;
 use crate::decision::{HoldStatus, Resolution};
 use crate::error::{Error, Result};
+use crate::text::shell_word;
 
 /// List, show, approve and reject the calls that wait for a person
 #[derive(Debug, clap::Args)]
@@ -67,12 +69,17 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         Action::List { status, all } => list(&choice, status, all, args.json).await?,
         Action::Show { id } => match approver::find(&*choice.open()?, &id).await? {
             hold if args.json => output::json(&hold)?,
-            hold => hold_text::details(&hold),
+            hold => hold_text::details(&hold, &resolve_flags(&args.config, &choice)),
         },
         Action::Approve(request) => resolve(&choice, Resolution::Approve, request, args.json).await?,
         Action::Reject(request) => resolve(&choice, Resolution::Reject, request, args.json).await?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn resolve_flags(config: &ConfigFlag, choice: &CoreChoice) -> String {
+    let config = config.config.as_ref().map(|path| format!(" --config {}", shell_word(&path.to_string_lossy())));
+    config.unwrap_or_default() + if choice.core == CoreConfig::Local { "" } else { " --as NAME" }
 }
 
 async fn list(choice: &CoreChoice, status: Option<HoldStatus>, all: bool, json: bool) -> Result<()> {

@@ -94,7 +94,7 @@ money_limit(currency) := object.get(
 	data.bundled_core.budgets.money_in_other_currencies,
 )
 
-money_use := concat(" plus ", [use |
+money_use := concat(", plus ", [use |
 	some currency, amount in money
 	use := sprintf("%s %v against a limit of %v", [currency, amount, money_limit(currency)])
 ])

@@ -21,7 +21,7 @@ use super::nonces::Nonces;
 use super::refusal::Refusal;
 use super::resolve::Credential;
 use crate::decision::{Decision, HoldQuery, Principal, Verdict};
-use crate::http_client::is_loopback;
+use crate::http_client::is_loopback_host;
 use crate::secret::{Secret, bearer};
 
 /// Who may ask what.
@@ -60,10 +60,7 @@ pub(crate) fn router(core: LocalCore, admission: Admission) -> Router {
 /// With no token, only this stops a web page from posting here, directly or by rebinding its DNS name.
 async fn keep_browsers_out(State(server): Shared, request: Request, next: Next) -> Response {
     let headers = request.headers();
-    let names_loopback = |host: &HeaderValue| {
-        url::Url::parse(&format!("http://{}", host.to_str().unwrap_or_default())).is_ok_and(|url| is_loopback(&url))
-    };
-    let is_program = || !headers.contains_key(header::ORIGIN) && headers.get(header::HOST).is_none_or(names_loopback);
+    let is_program = || !headers.contains_key(header::ORIGIN) && headers.get(header::HOST).is_none_or(is_loopback_host);
     if server.admission.token.is_none() && !is_program() {
         let reason = "with no REEFLEX_AUTH_TOKEN, a request must name a loopback Host and carry no Origin";
         return Refusal::new(403, "forbidden", reason).into_response();
