@@ -1,1 +1,6 @@
-//! Filled in by a later commit.
+//! The approver's tools: `holds`, `freeze` and `console`.
+
+mod console;
+mod freeze;
+mod holds;
+mod remote;

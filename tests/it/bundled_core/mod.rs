@@ -1,1 +1,8 @@
-//! Filled in by a later commit.
+//! The bundled core, through `reeflex-mcp core`.
+
+mod budgets;
+mod durability;
+mod holds;
+mod policy;
+pub mod served;
+mod serving;

@@ -1,0 +1,96 @@
+//! The console's server. Its page is tested in a browser, by `interop/test_console.py`.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::bundled_core::served::{APPROVER_TOKEN, GATEWAY_TOKEN, Served, answer, call, risky, with};
+use crate::support::Scratch;
+
+fn token(console: &Served) -> &str {
+    console.url.query().unwrap().strip_prefix("token=").unwrap()
+}
+
+/// The board, once it differs from `seen`.
+async fn board(console: &Served, seen: &Value) -> Value {
+    let path = format!("/api/board?version={}", seen["version"].as_str().unwrap_or_default());
+    answer(console.request(Method::GET, &path).bearer_auth(token(console))).await.1["board"].take()
+}
+
+#[tokio::test]
+async fn only_its_own_page_with_the_links_token_can_read_or_approve() {
+    let scratch = Scratch::new();
+    let core = Served::core(&scratch, &[]);
+    let id = core.hold(&risky()).await;
+    let console = Served::start(&scratch, &["console"], &[]);
+    let page = console.request(Method::GET, "").send().await.unwrap();
+    let policy = page.headers()["content-security-policy"].to_str().unwrap();
+    assert!(page.status() == 200 && policy.contains("default-src 'none'") && !policy.contains("unsafe"), "{policy}");
+    for path in ["/", "/?token=guess", "/api/board"] {
+        assert_eq!(answer(console.request(Method::GET, path)).await.0, 401, "{path}");
+    }
+
+    let approve = |token| {
+        console
+            .request(Method::POST, "/api/resolve")
+            .bearer_auth(token)
+            .json(&json!({ "id": id, "decision": "approve" }))
+    };
+    assert_eq!(answer(approve("guess")).await.0, 401);
+    for (header, value) in [
+        ("host", "evil.example"),
+        ("origin", "https://evil.example"),
+        ("origin", "http://127.0.0.1:1"),
+        ("origin", "null"),
+    ] {
+        assert_eq!(answer(approve(token(&console)).header(header, value)).await.0, 403, "{value}");
+    }
+    assert_eq!(core.retry(&risky(), &id).await, "reeflex_hold_not_approved");
+    assert_eq!(
+        answer(approve(token(&console)).header("origin", console.url.origin().ascii_serialization())).await.0,
+        200
+    );
+    assert_eq!(core.retry(&risky(), &id).await, "allow");
+}
+
+#[tokio::test]
+async fn the_board_shows_budgets_the_freeze_and_exact_escaped_arguments() {
+    let scratch = Scratch::new();
+    let core = Served::core(&scratch, &[]);
+    core.decide(&call("delete", 7)).await;
+    core.hold(&with(&risky(), "/context/mode", "observe")).await;
+    core.hold(&with(&risky(), "/params/arguments", json!({ "sql": "a\nb\u{202e}", "row": u64::MAX }))).await;
+    scratch.run(&["freeze", "on"]).exits(0);
+
+    let board = board(&Served::start(&scratch, &["console"], &[]), &Value::Null).await;
+    assert_eq!([&board["pending_total"], &board["observed"]], [1, 1]);
+    let arguments = &board["pending"][0]["arguments"];
+    assert_eq!([&arguments[0]["text"], &arguments[1]["text"]], ["a\nb\\u{202e}", "18446744073709551615"]);
+    assert_eq!(board["bundled"]["frozen"], true);
+    assert_eq!(board["bundled"]["sessions"][0]["budgets"][1], json!({ "name": "deletions", "used": 7.0, "limit": 20 }));
+}
+
+#[tokio::test]
+async fn it_follows_a_remote_core_and_says_when_that_goes_away() {
+    let (server, laptop) = (Scratch::new(), Scratch::new());
+    let core = Served::core(&server, &[]);
+    let variables = [
+        ("REEFLEX_CORE_URL", core.url.as_str()),
+        ("REEFLEX_CORE_TOKEN", GATEWAY_TOKEN),
+        ("REEFLEX_APPROVER_TOKEN", APPROVER_TOKEN),
+    ];
+    let console = Served::start(&laptop, &["console", "--as", "approver"], &variables);
+    let empty = board(&console, &Value::Null).await;
+    assert_eq!((&empty["pending"], &empty["bundled"]), (&json!([]), &Value::Null));
+
+    let id = core.hold(&risky()).await;
+    let waiting = board(&console, &empty).await;
+    assert_eq!(waiting["pending"][0]["id"], id);
+
+    let rejection = json!({ "id": id, "decision": "reject", "reason": "not today" });
+    assert_eq!(console.post("/api/resolve", token(&console), &rejection).await.0, 200);
+    let decided = board(&console, &waiting).await;
+    assert_eq!([&decided["recent"][0]["status"], &decided["recent"][0]["reason"]], ["rejected", "not today"]);
+
+    drop(core);
+    assert!(board(&console, &decided).await["problem"].as_str().unwrap().contains("no usable answer"));
+}
