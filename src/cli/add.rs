@@ -1,10 +1,119 @@
+//! `reeflex-mcp add`.
+
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::config_flag::ConfigFlag;
+use super::notices::warn;
+use super::output::say;
+use super::reload_flags::{ReloadFlags, reload};
+use crate::decision::Environment;
 use crate::error::{Error, Result};
+use crate::lifecycle::{self, NewUpstream, Reach};
+use crate::text::escape;
 
+/// Add an upstream to the gateway's config, and reload a running gateway
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(
+    after_help = "Example:\n  reeflex-mcp add filesystem --command npx -y @modelcontextprotocol/server-filesystem /data"
+)]
+pub(super) struct Args {
+    /// Its tools appear as NAME__tool
+    name: String,
+    /// The program and its arguments, as typed
+    #[arg(long, value_name = "ARGV", num_args = 1.., allow_hyphen_values = true)]
+    command: Vec<String>,
+    /// The same as --command, for a server whose last flags are also flags of `add`
+    #[arg(last = true, value_name = "COMMAND", conflicts_with = "command")]
+    verbatim: Vec<String>,
+    /// The endpoint of a streamable HTTP server
+    #[arg(long)]
+    url: Option<String>,
+    /// The variable that holds its bearer token
+    #[arg(long, value_name = "VARIABLE", requires = "url")]
+    token_env: Option<String>,
+    /// Chooses the mapping [default: NAME]
+    #[arg(long)]
+    system: Option<String>,
+    /// production, staging or dev [default: production]
+    #[arg(long, value_name = "NAME")]
+    environment: Option<Environment>,
+    /// Let the gateway start without it
+    #[arg(long)]
+    optional: bool,
+    #[command(flatten)]
+    config: ConfigFlag,
+    #[command(flatten)]
+    reload: ReloadFlags,
+}
 
-pub(super) async fn run(_: Args) -> Result<ExitCode> {
-    Err(Error::new("add is not built yet"))
+impl Args {
+    /// `--command` takes every later word, but our own flags may follow it. One given earlier is the server's.
+    fn take_back_trailing_flags(&mut self) {
+        let is_yaml = |path: &str| Path::new(path).extension().is_some_and(|end| end == "yaml" || end == "yml");
+        loop {
+            let (flag, value, words) = match self.command.as_slice() {
+                [_, .., last] if last.starts_with("--") => {
+                    last.split_once('=').map_or((last.as_str(), "", 1), |(flag, value)| (flag, value, 1))
+                }
+                [_, .., flag, value] => (flag.as_str(), value.as_str(), 2),
+                _ => return,
+            };
+            match (flag, value) {
+                ("--no-reload", "") if !self.reload.no_reload => self.reload.no_reload = true,
+                ("--optional", "") if !self.optional => self.optional = true,
+                (_, "") => return,
+                ("--gateway-url", url) if self.reload.gateway_url.is_none() => {
+                    self.reload.gateway_url = Some(url.into())
+                }
+                ("--url", url) if self.url.is_none() => self.url = Some(url.into()),
+                ("--system", system) if self.system.is_none() => self.system = Some(system.into()),
+                ("--config", path) if self.config.config.is_none() && is_yaml(path) => {
+                    self.config.config = Some(path.into())
+                }
+                ("--environment", name) if self.environment.is_none() && name.parse::<Environment>().is_ok() => {
+                    self.environment = name.parse().ok();
+                }
+                _ => return,
+            }
+            self.command.truncate(self.command.len() - words);
+        }
+    }
+
+    fn reach(&self) -> Result<Reach> {
+        let mut command = [self.command.as_slice(), &self.verbatim].concat();
+        // The whole command in one pair of quotes.
+        if let [line] = command.as_slice()
+            && line.contains(' ')
+            && !Path::new(line).exists()
+        {
+            command = shlex::split(line).unwrap_or(command);
+        }
+        match (command.is_empty(), &self.url) {
+            (false, None) => Ok(Reach::Command(command)),
+            (true, Some(url)) => Ok(Reach::Url { url: url.clone(), token_env: self.token_env.clone() }),
+            (true, None) => Err(Error::new("`add` requires either --command or --url")),
+            (false, Some(_)) => Err(Error::new("`add` takes exactly one of --command and --url, not both")
+                .with_hint("if --url is the server's own flag, write `--` in place of --command")),
+        }
+    }
+}
+
+pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
+    args.take_back_trailing_flags();
+    let new = NewUpstream {
+        reach: args.reach()?,
+        name: args.name.clone(),
+        system: args.system,
+        environment: args.environment.unwrap_or(Environment::Production),
+        required: !args.optional,
+    };
+    let gateway = args.reload.url()?;
+    let config =
+        lifecycle::absolute(&args.config.find()?.unwrap_or_else(|| PathBuf::from(super::config_flag::DEFAULT_PATH)))?;
+    let warnings = lifecycle::add(new, &config)?;
+    say!("registered upstream '{}' in {}", escape(&args.name), escape(&config.to_string_lossy()));
+    warnings.iter().for_each(|warning| warn(warning));
+    reload(gateway).await;
+    Ok(ExitCode::SUCCESS)
 }

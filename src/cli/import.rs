@@ -1,10 +1,51 @@
+//! `reeflex-mcp import`.
+
 use std::process::ExitCode;
 
+use super::client_flags::ClientFlags;
+use super::moving::{self, MoveFlags};
+use super::notices::complain;
+use super::output::say;
+use super::reload_flags::{ReloadFlags, reload};
 use crate::error::{Error, Result};
+use crate::lifecycle::Places;
 
+/// Move one server from a client's config behind the gateway
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Example:\n  reeflex-mcp import github --client cursor")]
+pub(super) struct Args {
+    /// The server's name in the client
+    name: String,
+    #[command(flatten)]
+    clients: ClientFlags,
+    #[command(flatten)]
+    flags: MoveFlags,
+    #[command(flatten)]
+    reload: ReloadFlags,
+}
 
-pub(super) async fn run(_: Args) -> Result<ExitCode> {
-    Err(Error::new("import is not built yet"))
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    let gateway = args.reload.url()?;
+    let places = Places::here()?;
+    let mut plan = args.flags.plan(&args.clients.files(&places)?, Some(&args.name), &places).await?;
+    if plan.moved().next().is_none() {
+        let left = plan.reports.iter().find_map(|report| Some((&report.label, &report.left.first()?.1)));
+        let refusal =
+            left.map(|(label, reason)| Error::new(format!("'{}' in {label} cannot be imported: {reason}", args.name)));
+        let error = refusal.or_else(|| plan.errors.pop()).unwrap_or_else(|| {
+            Error::new(format!("'{}' was not found as a directly registered server in any client config", args.name))
+                .with_hint("`reeflex-mcp doctor` lists the servers that can be imported")
+        });
+        plan.errors.iter().for_each(|error| complain("ERROR", error));
+        return Err(error);
+    }
+    moving::show(&plan);
+    plan.errors.iter().for_each(|error| complain("WARNING", error));
+    if args.flags.dry_run {
+        say!("This was a dry run; nothing was written.");
+    } else {
+        plan.files.commit()?;
+        reload(gateway).await;
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -2,6 +2,7 @@
 
 mod add;
 mod audit;
+mod client_flags;
 mod config_flag;
 mod console;
 #[cfg(feature = "local-core")]
@@ -16,8 +17,11 @@ mod holds;
 mod import;
 mod listener;
 mod mappings;
+mod moving;
+mod notices;
 mod output;
 mod pin;
+mod reload_flags;
 mod restore;
 mod setup;
 mod tools;

@@ -1,0 +1,236 @@
+//! Backups, the record of each edit, and `restore`.
+//!
+//! The backup is the file as we first found it. It cannot say what we changed later, or what the user did,
+//! so each edit is also recorded whole, and undone as a three-way merge.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::document::{Document, Syntax};
+use super::files::{Access, Files, beside};
+use super::gateway_entry::{Role, role};
+use super::locations::{ClientFile, Places};
+use super::{names, scope, switches};
+use crate::config::yaml::check_version;
+use crate::error::{Context, Result};
+use crate::text::shell_word;
+
+const BACKUP: &str = ".reeflex-mcp-backup";
+const JOURNAL: &str = ".reeflex-mcp-undo";
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Journal {
+    version: u32,
+    /// Oldest first. Empty once they have been undone.
+    edits: Vec<Edit>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Edit {
+    before: String,
+    after: String,
+}
+
+fn read_journal(file: &Path, files: &mut Files) -> Result<Option<Vec<Edit>>> {
+    let path = beside(file, JOURNAL);
+    let Some(text) = files.read(&path)? else { return Ok(None) };
+    let journal: Journal = serde_json::from_str(&text)
+        .context(format_args!("cannot read {}", path.display()))
+        .map_err(|error| error.with_hint("move it away; `restore` then works from the backup alone"))?;
+    check_version(Some(journal.version), &path)?;
+    Ok(Some(journal.edits))
+}
+
+fn write_journal(file: &Path, edits: Vec<Edit>, files: &mut Files) -> Result<()> {
+    let text = serde_json::to_string(&Journal { version: 1, edits }).context("cannot record the edit")?;
+    files.write(&beside(file, JOURNAL), &text, Access::Owner)
+}
+
+/// Backs up and records the pending edit of each client file, which is then written last.
+pub(super) fn record(edited: &[PathBuf], files: &mut Files) -> Result<()> {
+    for path in edited {
+        let (Some(before), Some(after)) = (files.on_disk(path)?, files.read(path)?) else { continue };
+        if before == after {
+            continue;
+        }
+        let backup = beside(path, BACKUP);
+        if backup.symlink_metadata().is_err() {
+            files.write(&backup, &before, Access::Like(path.clone()))?;
+        }
+        let mut edits = read_journal(path, files)?.unwrap_or_default();
+        edits.push(Edit { before: before.to_string(), after: after.to_string() });
+        write_journal(path, edits, files)?;
+        files.write(path, &after, Access::Same)?;
+    }
+    Ok(())
+}
+
+#[derive(Debug)]
+pub(crate) enum Restored {
+    NoBackup,
+    Already,
+    /// Byte for byte.
+    Exactly,
+    /// With later edits kept. If one was inside the gateway's entry, the file as it was is saved at this path.
+    Merged(Option<PathBuf>),
+}
+
+/// Files that `setup` edited only so that an allow list names the gateway of `file`.
+pub(crate) fn companions(file: &ClientFile, places: &Places) -> Vec<ClientFile> {
+    let files = &mut Files::default();
+    let mut related = switches::related(file, places);
+    related.retain(|other| {
+        other.path != file.path
+            && read_journal(&other.path, files).is_ok_and(|edits| edits.is_some_and(|edits| !edits.is_empty()))
+            && scope::open(other, files).is_ok_and(|document| gateway_paths(other, &document).is_empty())
+    });
+    related
+}
+
+pub(crate) fn restore(file: &ClientFile) -> Result<Restored> {
+    let mut files = Files::default();
+    let backup_path = beside(&file.path, BACKUP);
+    let (backup, journal) = (files.read(&backup_path)?, read_journal(&file.path, &mut files)?);
+    let present = files.read(&file.path)?.filter(|text| !text.trim().is_empty());
+    let edits = journal.as_deref().unwrap_or_default();
+    let Some(original) = edits.first().map(|edit| edit.before.as_str()).or(backup.as_deref()) else {
+        return Ok(Restored::NoBackup);
+    };
+    let hint = format!(
+        "the file was left alone; correct it, or go back with: cp {} {}",
+        shell_word(&backup_path.to_string_lossy()),
+        shell_word(&file.path.to_string_lossy())
+    );
+    let mut undo = Undo { file, drops_an_edit: false };
+    let text = match present.as_deref() {
+        Some(present) => undo.all(present, journal.as_deref(), backup.as_deref()),
+        None => Ok(original.to_owned()),
+    };
+    let text = text.map_err(|error| error.within(file.path.display()).with_hint(hint))?;
+
+    let mut copy = None;
+    if let Some(present) = present.as_deref().filter(|_| undo.drops_an_edit) {
+        let mut paths = names::numbered(".reeflex-mcp-replaced").map(|suffix| beside(&file.path, &suffix));
+        copy = paths.find(|path| path.symlink_metadata().is_err());
+        copy.iter().try_for_each(|path| files.write(path, present, Access::Owner))?;
+    }
+    let access = if file.path.exists() { Access::Same } else { Access::Like(backup_path) };
+    files.write(&file.path, &text, access)?;
+    write_journal(&file.path, Vec::new(), &mut files)?;
+    files.commit()?;
+    Ok(match present.as_deref() {
+        Some(present) if present == text => Restored::Already,
+        _ if text == original || backup.as_deref() == Some(&text) => Restored::Exactly,
+        _ => Restored::Merged(copy),
+    })
+}
+
+fn gateway_paths<'a>(file: &ClientFile, document: &'a Document) -> Vec<Vec<&'a str>> {
+    let mut paths = Vec::new();
+    for (container, _) in scope::containers(file.client, document) {
+        let entries = document.get(&container).and_then(Value::as_object).into_iter().flatten();
+        let gateways = entries.filter(|(name, entry)| role(name, entry) == Role::Gateway);
+        paths.extend(gateways.map(|(name, _)| [container.as_slice(), &[name]].concat()));
+    }
+    paths
+}
+
+struct Undo<'a> {
+    file: &'a ClientFile,
+    drops_an_edit: bool,
+}
+
+impl Undo<'_> {
+    fn parse(&self, text: &str) -> Result<Document> {
+        let syntax = self.file.client.syntax();
+        Document::parse(text, if syntax == Syntax::Toml { syntax } else { Syntax::Jsonc })
+    }
+
+    fn all(&mut self, present: &str, journal: Option<&[Edit]>, backup: Option<&str>) -> Result<String> {
+        let edits = journal.unwrap_or_default();
+        let text = edits.iter().rev().try_fold(present.to_owned(), |text, edit| self.one(edit, &text))?;
+        let Some(backup) = backup.filter(|backup| *backup != text) else { return Ok(text) };
+        let has_gateway =
+            |text: &str| self.parse(text).is_ok_and(|document| !gateway_paths(self.file, &document).is_empty());
+        // The Python gateway made a backup, and kept no record.
+        let is_unrecorded = journal.is_none() || !edits.is_empty() && has_gateway(&text) && !has_gateway(backup);
+        if is_unrecorded { self.unrecorded(&text, backup) } else { Ok(text) }
+    }
+
+    fn one(&mut self, edit: &Edit, present: &str) -> Result<String> {
+        if present == edit.after {
+            return Ok(edit.before.clone());
+        }
+        let (before, after, mut merged) = (self.parse(&edit.before)?, self.parse(&edit.after)?, self.parse(present)?);
+        self.revert(&mut merged, &before, Some(after.value()), &mut Vec::new())?;
+        // A merge by lines also gives back order and layout, but is trusted only if it means the same.
+        let by_lines = diffy::merge(&edit.after, present, &edit.before).ok();
+        let agrees = |text: &String| {
+            Document::parse(text, self.file.client.syntax()).is_ok_and(|by_lines| by_lines.value() == merged.value())
+        };
+        Ok(by_lines.filter(agrees).unwrap_or_else(|| merged.text()))
+    }
+
+    /// Undoes, in `document` at `path`, the difference between `before` and `after`.
+    fn revert<'a>(
+        &mut self,
+        document: &mut Document,
+        before: &'a Document,
+        after: Option<&'a Value>,
+        path: &mut Vec<&'a str>,
+    ) -> Result<()> {
+        let (old, now) = (before.get(path), document.get(path));
+        let remove =
+            |document: &mut Document| path.split_last().map_or(Ok(()), |(key, parent)| document.remove(parent, &[key]));
+        match (old, after, now) {
+            _ if old == after => Ok(()),
+            (Some(_), None, None) => document.copy_from(before, path),
+            // The user has put a server of that name there since.
+            (_, None, _) | (None, _, None) => Ok(()),
+            (None, Some(added), Some(now)) if added == now || added.get("command").is_some() => {
+                self.drops_an_edit |= added != now;
+                remove(document)
+            }
+            (_, Some(Value::Object(new)), Some(Value::Object(_)) | None) => {
+                // Put back before taking out, so that a map is never empty on the way.
+                let old_keys = old.and_then(Value::as_object).into_iter().flat_map(|map| map.keys());
+                let keys: indexmap::IndexSet<_> = old_keys.chain(new.keys()).collect();
+                keys.into_iter().try_for_each(|key| {
+                    path.push(key);
+                    let reverted = self.revert(document, before, new.get(key), path);
+                    path.pop();
+                    reverted
+                })
+            }
+            (Some(old), Some(new), Some(now)) if new == now => document.set(path, old),
+            (_, Some(Value::Array(new)), Some(Value::Array(now))) => {
+                let was_there = |item: &Value| old.and_then(Value::as_array).is_some_and(|old| old.contains(item));
+                let kept: Value = now.iter().filter(|item| was_there(item) || !new.contains(item)).cloned().collect();
+                document.set(path, &kept)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// With only a backup to go by: its missing servers come back, and a gateway that it lacks goes.
+    fn unrecorded(&mut self, present: &str, backup: &str) -> Result<String> {
+        let (before, now) = (self.parse(backup)?, self.parse(present)?);
+        let mut merged = now.clone();
+        for (container, _) in scope::containers(self.file.client, &before) {
+            for name in before.get(&container).and_then(Value::as_object).into_iter().flat_map(|map| map.keys()) {
+                let path = [container.as_slice(), &[name]].concat();
+                if merged.get(&path).is_none() {
+                    merged.copy_from(&before, &path)?;
+                }
+            }
+        }
+        for path in gateway_paths(self.file, &now).iter().filter(|path| before.get(path).is_none()) {
+            path.split_last().map_or(Ok(()), |(name, container)| merged.remove(container, &[name]))?;
+        }
+        // That gateway rewrote the whole file as plain JSON, so a new layout is no edit of the user's.
+        let is_untouched = merged.value() == before.value() && Document::parse(present, Syntax::Json).is_ok();
+        Ok(if is_untouched { backup.to_owned() } else { merged.text() })
+    }
+}
