@@ -12,7 +12,18 @@ macro_rules! starters {
     ($($system:literal),+) => { &[$(($system, include_str!(concat!("../../mappings/", $system, ".yaml")))),+] };
 }
 
-const STARTERS: &[(&str, &str)] = starters!("filesystem", "github", "postgres");
+const STARTERS: &[(&str, &str)] = starters!(
+    "filesystem",
+    "git",
+    "github",
+    "kubernetes",
+    "memory",
+    "playwright",
+    "postgres",
+    "reflex-vla",
+    "slack",
+    "stripe"
+);
 
 /// The text of the starter mapping for `system`.
 pub(crate) fn starter(system: &str) -> Option<&'static str> {
