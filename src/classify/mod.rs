@@ -4,9 +4,12 @@
 
 mod arguments;
 mod class;
+#[cfg(test)]
+mod corpus;
 mod mapping;
 mod names;
 mod sql;
+mod vocabulary;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -3,6 +3,8 @@
 mod amount;
 mod axes;
 mod pattern;
+#[cfg(test)]
+mod tests;
 mod when;
 
 use std::borrow::Cow;
@@ -105,7 +107,7 @@ impl Entry {
             let finding = argument.inspect(arguments);
             impact = finding.impact(impact);
             count = count.max(finding.writes);
-            why = format!("the SQL in `{}` {}", argument.from_arg, finding.why).into();
+            why = format!("the SQL in `{}` {}", argument.from_arg, finding.why()).into();
         }
         if let Some((overridden, condition)) = when::apply(&self.when, arguments, impact, count) {
             impact = overridden;

@@ -48,7 +48,8 @@ impl Pattern {
     fn could_reach(&self, path: &str) -> bool {
         let path = path.to_lowercase();
         let as_folder = format!("{}/", path.trim_end_matches('/'));
-        if self.loose.is_match(&path) || self.loose.is_match(&as_folder) || self.ancestors.contains(&as_folder) {
+        let holds_it = !path.is_empty() && self.ancestors.contains(&as_folder);
+        if holds_it || self.loose.is_match(&path) || self.loose.is_match(&as_folder) {
             return true;
         }
         if let Some(rest) = path.strip_prefix('/') {

@@ -1,4 +1,22 @@
 //! The name rule: what a tool's name says that it does.
+//!
+//! A name is a prefix, a verb and an object. The verb is the first word that we know as one, and it
+//! counts only if what stands before it is a vendor or a noun, and not some verb that we do not know.
+
+mod lexicon;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::collections::{HashMap, HashSet};
+
+use self::lexicon::*;
+use self::words::{is_plural, split};
+
+/// MCP advises at most 128 characters.
+const LONGEST_NAME: usize = 256;
+const LONGEST_VENDOR: usize = 3;
+const UNKNOWN: Bucket = Bucket::Floor("its name does not say that it only reads, creates or deletes");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Bucket {
@@ -8,20 +26,170 @@ pub(super) enum Bucket {
     Floor(&'static str),
 }
 
-pub(super) struct NameRule;
+pub(super) struct NameRule {
+    /// Runs of words that this upstream's names use as a vendor or a noun.
+    prefixes: HashSet<Vec<String>>,
+}
 
 impl NameRule {
-    pub(super) fn new<'a>(_names: impl Iterator<Item = &'a str>) -> Self {
-        Self
+    /// A prefix is shared if verbs follow it in two different names, or if most names start with it.
+    pub(super) fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let names: Vec<_> = names.filter(|name| name.len() <= LONGEST_NAME).map(split).collect();
+        let mut before_verbs: HashMap<&[String], HashSet<&[String]>> = HashMap::new();
+        let mut starts: HashMap<&[String], usize> = HashMap::new();
+        for words in &names {
+            let mut prefix = words.as_slice();
+            if let Some(name) = Name::around_verb(words) {
+                for start in (1..=LONGEST_VENDOR).filter_map(|length| name.prefix.get(..length)).chain([name.prefix]) {
+                    before_verbs.entry(start).or_default().insert(words);
+                }
+                prefix = name.prefix;
+            }
+            for start in (1..=LONGEST_VENDOR).filter_map(|length| prefix.get(..length)) {
+                *starts.entry(start).or_default() += 1;
+            }
+        }
+        let nouns = before_verbs.into_iter().filter(|(_, names)| names.len() > 1).map(|(prefix, _)| prefix);
+        let vendors =
+            starts.into_iter().filter(|(_, uses)| *uses > 1 && uses * 2 > names.len()).map(|(start, _)| start);
+        Self { prefixes: nouns.chain(vendors).map(<[String]>::to_vec).collect() }
     }
 
-    pub(super) fn bucket(&self, name: &str, _arguments: &[&str]) -> Bucket {
-        match name.split('_').next() {
-            _ if name.contains("_and_") || name.contains("_or_") => Bucket::Floor("its name joins two actions"),
-            Some("delete" | "remove" | "drop") => Bucket::Delete,
-            Some("send" | "post" | "create" | "push") => Bucket::Create,
-            Some("get" | "list" | "read" | "search") => Bucket::Read,
-            _ => Bucket::Floor("its name does not say what it does"),
+    pub(super) fn bucket(&self, name: &str, arguments: &[&str]) -> Bucket {
+        // A letter from another alphabet could disguise a mutating word.
+        if name.len() > LONGEST_NAME || !name.is_ascii() {
+            return UNKNOWN;
+        }
+        let words = with_verb_set_apart(split(name));
+        let arguments: Vec<_> = arguments.iter().map(|argument| split(argument)).collect();
+        if joins_actions(&words) {
+            return Bucket::Floor("its name joins two actions");
+        }
+        let bucket = match Name::around_verb(&words) {
+            Some(name) if PARTICLES.has_any(name.prefix) => UNKNOWN,
+            Some(name) if READS.has(name.verb) => self.read(&name),
+            Some(name) if !self.is_noun(name.prefix) => UNKNOWN,
+            Some(name) if DELETES.has(name.verb) => return Bucket::Delete,
+            Some(name) if CREATES.has(name.verb) => create(&words, &arguments),
+            None if self.is_report(&words, &arguments) => Bucket::Read,
+            _ => UNKNOWN,
+        };
+        if bucket != UNKNOWN && may_run_a_program(&words, &arguments) {
+            return Bucket::Floor("it may take SQL or another program, which can do anything");
+        }
+        bucket
+    }
+
+    fn is_noun(&self, prefix: &[String]) -> bool {
+        match prefix.split_last() {
+            None => true,
+            Some(_) if self.prefixes.contains(prefix) => true,
+            Some((last, before)) => (is_plural(last) || SUBJECTS.has(last)) && self.is_noun(before),
         }
     }
+
+    fn read(&self, name: &Name<'_>) -> Bucket {
+        let Name { prefix, verb, object } = *name;
+        if object.iter().any(|word| is_change(word)) || prefix.iter().any(|word| hides_change(word)) {
+            return Bucket::Floor("its name has a word that changes things");
+        }
+        let next = object.first().map_or("", String::as_str);
+        let is_object_of_next = object.len() == 1 && is_action(next);
+        let means_a_read = match verb {
+            "select" if prefix.is_empty() => !object.is_empty() && !CONTROLS.has_any(object),
+            "select" => ROWS.has(next),
+            "show" | "check" => !CONTROLS.has(next) && (verb == "show" || !object.is_empty() && !is_object_of_next),
+            // On its own, a query is as likely to be SQL as anything else.
+            "query" => !object.is_empty() && !is_object_of_next,
+            "list" | "view" | "count" | "estimate" => !is_object_of_next,
+            "fetch" => !prefix.iter().any(|word| word == "git"),
+            _ => true,
+        };
+        let is_the_verb = FIRM_READS.has(verb) || self.is_noun(prefix);
+        if means_a_read && is_the_verb { Bucket::Read } else { UNKNOWN }
+    }
+
+    fn is_report(&self, words: &[String], arguments: &[Vec<String>]) -> bool {
+        let subject = words.len() - words.iter().rev().take_while(|word| REPORTS.has(word)).count();
+        let Some((subject, report)) = words.split_at_checked(subject) else { return false };
+        let sets_it = |argument: &Vec<String>| SETTERS.has_any(argument) || argument.as_slice() == report;
+        !report.is_empty()
+            && self.is_noun(subject)
+            && !subject.iter().any(|word| hides_change(word))
+            && !arguments.iter().any(sets_it)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Name<'a> {
+    prefix: &'a [String],
+    verb: &'a str,
+    object: &'a [String],
+}
+
+impl<'a> Name<'a> {
+    fn around_verb(words: &'a [String]) -> Option<Self> {
+        let (prefix, rest) = words.split_at_checked(words.iter().position(|word| is_verb(word))?)?;
+        let (verb, object) = rest.split_first()?;
+        Some(Self { prefix, verb, object })
+    }
+}
+
+/// `getusers` and `listfiles` have no separator to split at.
+fn with_verb_set_apart(words: Vec<String>) -> Vec<String> {
+    let [word] = words.as_slice() else { return words };
+    let apart = ["get", "list"].into_iter().find_map(|verb| Some((verb, word.strip_prefix(verb)?)));
+    let is_plain_object = |object: &str| {
+        object.len() > 2
+            && !["en", "and", "or", "set"].iter().any(|start| object.starts_with(start))
+            && !hides_change(object)
+    };
+    match apart {
+        Some((verb, object)) if is_plain_object(object) => vec![verb.to_owned(), object.to_owned()],
+        _ => words,
+    }
+}
+
+/// `find_and_replace` joins actions, and `list_users_and_groups` only nouns.
+fn joins_actions(words: &[String]) -> bool {
+    words.iter().zip(words.iter().skip(1)).enumerate().any(|(at, (before, joiner))| {
+        let joined = words.get(at + 2..).unwrap_or_default();
+        let is_noun = |word: &String| is_plural(word) || SUBJECTS.has(word) || REPORTS.has(word) && word != "log";
+        let joins_nouns = !is_verb(before)
+            && joined.first().is_some_and(|word| is_noun(word) && !hides_change(word))
+            && !joined.iter().any(|word| is_action(word));
+        JOINERS.has(joiner) && !joins_nouns
+    })
+}
+
+fn create(words: &[String], arguments: &[Vec<String>]) -> Bucket {
+    let is_money = |word: &String| MONEY.has(word) || word.strip_suffix('s').is_some_and(|one| MONEY.has(one));
+    if words.iter().any(is_money) || arguments.iter().any(|argument| argument.as_slice() == ["amount"]) {
+        Bucket::Floor("it may move money, and only a mapping can tell the budget how much")
+    } else if HARMS.has_any(words) {
+        Bucket::Floor("its name says that it does more than create")
+    } else {
+        Bucket::Create
+    }
+}
+
+fn may_run_a_program(words: &[String], arguments: &[Vec<String>]) -> bool {
+    let takes = |name: &str| arguments.iter().any(|argument| argument.last().is_some_and(|last| last == name));
+    let says = |name: &str| words.iter().any(|word| word == name);
+    let verb = Name::around_verb(words).map_or("", |name| name.verb);
+    let takes_a_program = arguments.iter().any(|argument| match argument.as_slice() {
+        [.., last] if PROGRAMS.has(last) => true,
+        [first, last] => PROGRAMS.has(first) && ["query", "text", "string", "code"].contains(&last.as_str()),
+        _ => false,
+    });
+    let takes_a_statement = ["statement", "statements", "stmt"].into_iter().any(takes);
+    let takes_a_query = match verb {
+        "query" => DATABASES.has_any(words) || says("table") && takes("query"),
+        "select" => takes("query"),
+        "explain" => takes("query") || ["query", "statement", "sql"].into_iter().any(says),
+        "search" => false,
+        _ => takes("query") && (says("query") || PROGRAMS.has_any(words)),
+    };
+    let sends_any_request = takes("method") && takes("url");
+    takes_a_program || takes_a_statement || takes_a_query || sends_any_request
 }

@@ -1,0 +1,94 @@
+//! Measures the name rule and SQL inspection on labelled corpora, which are not part of the repository.
+//!
+//! `CORPORA=folder cargo test --lib corpus -- --ignored --nocapture`
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Map, json};
+
+use super::*;
+
+#[derive(Deserialize, PartialEq, Clone, Copy, Debug)]
+#[serde(rename_all = "lowercase")]
+enum Label {
+    Read,
+    Write,
+    Destroy,
+    Opaque,
+}
+
+#[derive(Deserialize)]
+struct ToolRow {
+    server: String,
+    tool: String,
+    args: Vec<String>,
+    effect: Label,
+}
+
+#[derive(Deserialize)]
+struct SqlRow {
+    sql: String,
+    effect: Label,
+    bounded: Option<bool>,
+}
+
+fn rows<Row: serde::de::DeserializeOwned>(file: &str) -> Vec<Row> {
+    let folder = std::env::var("CORPORA").expect("CORPORA names the folder of tools.jsonl and sql.jsonl");
+    let text = std::fs::read_to_string(std::path::Path::new(&folder).join(file)).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+#[ignore = "needs CORPORA"]
+fn tool_names() {
+    let rows: Vec<ToolRow> = rows("tools.jsonl");
+    let mut servers: IndexMap<&str, Vec<Tool>> = IndexMap::new();
+    for row in &rows {
+        let properties: Map<_, _> = row.args.iter().map(|name| (name.clone(), json!({}))).collect();
+        let schema = Map::from_iter([("properties".to_owned(), properties.into())]);
+        servers.entry(&row.server).or_default().push(Tool::new(row.tool.clone(), "", schema));
+    }
+    let classifiers: HashMap<_, _> =
+        servers.iter().map(|(server, tools)| (*server, Classifier::new(Rules::default(), tools))).collect();
+    let source = |row: &ToolRow| classifiers[row.server.as_str()].classify(&row.tool, &Map::new()).source;
+    let names = |rows: &[&ToolRow], read: bool| -> Vec<String> {
+        rows.iter().filter(|row| (source(row) == Source::NamedRead) == read).map(|row| row.tool.clone()).collect()
+    };
+    let (reads, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.effect == Label::Read);
+    let (missed, mistaken) = (names(&reads, false), names(&others, true));
+    let at_floor = rows.iter().filter(|row| source(row).is_unmapped_floor()).count();
+    println!("reads recognised: {} of {}; missed: {}", reads.len() - missed.len(), reads.len(), missed.join(" "));
+    println!("others called reads: {} of {}: {}", mistaken.len(), others.len(), mistaken.join(" "));
+    println!("at the floor: {at_floor} of {}", rows.len());
+    assert!(missed.len() * 5 <= reads.len(), "fewer than 80% of reads were recognised");
+    assert!(mistaken.len() * 200 <= others.len() * 3, "more than 3 in 200 other tools were called reads");
+}
+
+#[test]
+#[ignore = "needs CORPORA"]
+fn sql_statements() {
+    let rows: Vec<SqlRow> = rows("sql.jsonl");
+    let mapping = serde_yaml::from_str(include_str!("../../mappings/postgres.yaml")).unwrap();
+    let rules = Rules { mapping: Some(Arc::new(mapping)), inspect_sql: true, ..Rules::default() };
+    let classifier = Classifier::new(rules, &[]);
+    let class = |row: &SqlRow| classifier.classify("execute_sql", &Map::from_iter([("sql".into(), json!(row.sql))]));
+    let is_worst = |class: &Class| class.axes.blast_radius >= BlastRadius::Broad;
+    let texts = |wanted: &dyn Fn(&SqlRow, &Class) -> bool| -> Vec<&str> {
+        rows.iter().filter(|row| wanted(row, &class(row))).map(|row| row.sql.as_str()).collect()
+    };
+    let reads = texts(&|row, _| row.effect == Label::Read).len();
+    let bounded = texts(&|row, _| row.bounded == Some(true)).len();
+    let missed = texts(&|row, class| row.effect == Label::Read && class.verb != Verb::Read);
+    let overstated = texts(&|row, class| row.bounded == Some(true) && is_worst(class));
+    let understated = texts(&|row, class| match (row.effect, row.bounded) {
+        (Label::Read, _) => false,
+        (Label::Write, None | Some(true)) => class.verb == Verb::Read,
+        (Label::Destroy, Some(true)) => class.axes.reversibility != Reversibility::Irreversible,
+        _ => !is_worst(class),
+    });
+    println!("reads recognised: {} of {reads}; missed: {missed:#?}", reads - missed.len());
+    println!("restricted changes found scoped: {} of {bounded}; missed: {overstated:#?}", bounded - overstated.len());
+    println!("understated: {} of {}", understated.len(), rows.len() - reads);
+    assert!(missed.len() * 20 <= reads, "fewer than 95% of reads were recognised");
+    assert_eq!(understated, [""; 0]);
+}

@@ -1,0 +1,98 @@
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// The bucket of each name in `names`, on a server that also lists `others`. `name(a,b)` gives arguments.
+fn check(names: &str, others: &str, expected: fn(Bucket) -> bool) {
+    fn bare(name: &str) -> &str {
+        name.split('(').next().unwrap()
+    }
+    let wrong: Vec<_> = names
+        .split_whitespace()
+        .filter(|name| {
+            let rule = NameRule::new(others.split_whitespace().chain([bare(name)]));
+            let arguments: Vec<_> = name.split(['(', ',', ')']).skip(1).collect();
+            !expected(rule.bucket(bare(name), &arguments))
+        })
+        .collect();
+    assert_eq!(wrong, [""; 0]);
+}
+
+fn is_floor(bucket: Bucket) -> bool {
+    matches!(bucket, Bucket::Floor(_))
+}
+
+#[test]
+fn splits_every_naming_style() {
+    assert_eq!(split("getHTTPResponse_v2.list-URLs"), ["get", "http", "response", "v", "list", "urls"]);
+    assert_eq!(split("GET_USER&delete2"), ["get", "user", "and", "delete"]);
+}
+
+#[test]
+fn recognises_reads() {
+    let names = "get_user getUser GetUser get-user GET_USER users.get listfiles search list_open_issues get_commit
+        list_merge_requests get_pipeline_run list_users_and_groups query_metrics(query) select_rows pods_list pods_log
+        web_search git_status db-stats retrieve_balance list_refunds search_database(query) get_query(query_id)";
+    check(names, "alpha beta gamma", |bucket| bucket == Bucket::Read);
+    check("jira_get_issue jira_list_boards jira_status", "jira_add jira_update_issue", |bucket| bucket == Bucket::Read);
+}
+
+#[test]
+fn recognises_creates_and_deletes() {
+    let jira = "jira_get_issue jira_update_issue";
+    check("create_issue sendEmail post-message push_files jira_create_issue", jira, |bucket| bucket == Bucket::Create);
+    check("delete_file removeUser drop-table jira_delete_issue pods_delete", jira, |bucket| bucket == Bucket::Delete);
+}
+
+#[test]
+fn a_read_word_somewhere_is_not_enough() {
+    let names = "mark_as_read mark_read archive_list unarchive_list shuffle_list frobnicate_list browser_select_option
+        browser_check select_tab save_search flag_as_read list_add_item list_archive listen getAndDelete getanddelete
+        check_out git_fetch rotate_logs bump_version change_status status(status) log(message) get_d\u{435}lete";
+    check(names, "browser_click browser_close archive_card shuffle_card", is_floor);
+    check("trello_archive_list trello_frobnicate_list", "trello_get_card trello_add_card", is_floor);
+}
+
+#[test]
+fn joined_actions_money_and_sql_stay_at_the_floor() {
+    let names = "search_and_replace get_or_create_label find_and_frobnicate get_pr_and_merge fetch_then_run
+        create_or_update_file create_and_delete delete_and_recreate get_items_and_archives_mark post_delete
+        create_refund createRefunds send_payment create_payout create_thing(amount) send_command
+        query query_database query_postgres(query) query_data(sql) query_rows(statement) querySQL read_query(query)
+        fetch_rows(sqlQuery) mysql_query(sql) fetch(url,method)";
+    check(names, "alpha", is_floor);
+}
+
+fn known_word() -> impl Strategy<Value = &'static str> {
+    let lists = [&READS, &REPORTS, &SUBJECTS, &JOINERS, &ACTIONS, &CREATES];
+    select(lists.to_vec()).prop_flat_map(|list| select(list.words().collect::<Vec<_>>()))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn no_name_panics(names in prop::collection::vec("\\PC{0,24}|[a-zA-Z0-9_. &+-]{0,40}|(get|list|and|İ|_|X){0,9}", 1..5)) {
+        let rule = NameRule::new(names.iter().map(String::as_str));
+        for name in &names {
+            rule.bucket(name, &[name]);
+            prop_assert!(split(name).iter().all(|word| !word.is_empty()));
+        }
+    }
+
+    #[test]
+    fn a_name_with_a_mutating_word_is_never_a_read(
+        mut words in prop::collection::vec(known_word(), 1..5),
+        change in select(CHANGES.words().collect::<Vec<_>>()),
+        at in any::<Index>(),
+        separator in select(&["_", "-", ".", ""][..]),
+    ) {
+        words.insert(at.index(words.len() + 1), change);
+        let capitalised: Vec<_> = words.iter().map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+        let name = capitalised.join(separator);
+        let siblings = [format!("{}_get_one", words[0]), format!("{}_list_all", words[0]), name.clone()];
+        prop_assert_ne!(NameRule::new(siblings.iter().map(String::as_str)).bucket(&name, &[]), Bucket::Read, "{}", name);
+    }
+}
