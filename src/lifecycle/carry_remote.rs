@@ -54,7 +54,7 @@ impl Carrier<'_> {
             let plain = |range| super::references::literal(text.get(range).unwrap_or_default());
             let mut from = 0;
             for secret in known::secrets_in_url(&text) {
-                let name = self.variable_for("url key", text.get(secret.clone()).unwrap_or_default());
+                let name = self.variable_for("key", text.get(secret.clone()).unwrap_or_default());
                 template += &format!("{}${{{name}}}", plain(from..secret.start));
                 from = secret.end;
             }

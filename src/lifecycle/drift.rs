@@ -45,6 +45,7 @@ impl Drift {
         for file in chosen {
             match Scope::all_in(file, places, &mut files) {
                 Ok(found) => scopes.extend(found),
+                Err(error) if !file.path.exists() => drift.warnings.push(error.to_string()),
                 Err(error) => drift.add("invalid_config", file, None, error.to_string(), editor(file)),
             }
         }

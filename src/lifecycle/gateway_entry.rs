@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::known;
 use super::locations::Places;
 use super::references::Expander;
 use super::scope::{Scope, Server};
@@ -28,23 +29,21 @@ pub(super) fn launch(entry: &Value) -> (&Value, Option<&str>) {
     }
 }
 
-/// A server that is merely given a folder called `reeflex-mcp` is not the gateway.
+/// Servers are moved behind whatever this calls the gateway, so a mere mention of our name is not enough.
 pub(super) fn role(name: &str, entry: &Value) -> Role {
     let (launch, program) = launch(entry);
-    let args = words(launch.get("args"));
-    let mentions_us = |word: &str| word.replace('_', "-").contains(NAME);
-    let names_us = |word: &str| word.rsplit(['/', '\\']).next().is_some_and(mentions_us);
-    let is_path = |word: &str| word.starts_with(['/', '.', '~', '$', '-']) || word.contains(['\\', '=']);
-    let has_our_flags = args.iter().any(|arg| arg.starts_with("--config") || arg.starts_with("--transport"));
-    let launched = args.iter().enumerate().position(|(index, arg)| {
-        let is_package = !is_path(arg.split("==").next().unwrap_or(arg));
-        names_us(arg) && (is_package || index == 0) || mentions_us(arg) && has_our_flags
-    });
-    let own_args = if program.is_some_and(names_us) { Some(0) } else { launched.map(|index| index + 1) };
-    match own_args.or((name == NAME).then_some(0)) {
-        Some(start) if args.get(start).is_some_and(|command| command == "wrap") => Role::Wrapped,
-        Some(_) => Role::Gateway,
-        None => Role::Direct,
+    let command = [vec![program.unwrap_or_default().to_owned()], words(launch.get("args"))].concat();
+    let next = |index: usize| command.get(index + 1).map_or("", String::as_str);
+    let starts_us = |(index, word): &(usize, &String)| {
+        let is_package = !word.starts_with(['/', '.', '~', '$', '-']) && !word.contains('\\');
+        let has_our_flag = ["--config", "--transport", "wrap"].iter().any(|flag| next(*index).starts_with(flag));
+        known::is_named(word, NAME) && (*index == 0 || is_package || has_our_flag)
+    };
+    let names_our_config = |(index, word): (usize, &String)| word == "--config" && next(index).ends_with(CONFIG_FILE);
+    match command.iter().enumerate().rfind(starts_us).map(|(index, _)| index) {
+        start if (start.is_some() || name == NAME) && next(start.unwrap_or(0)) == "wrap" => Role::Wrapped,
+        None if name != NAME && !command.iter().enumerate().any(names_our_config) => Role::Direct,
+        _ => Role::Gateway,
     }
 }
 
@@ -111,6 +110,7 @@ mod tests {
             ("env", json!(["A=1", "/opt/bin/reeflex-mcp", "--config", "/a.yaml"]), Role::Gateway),
             ("reeflex-mcp", json!(["wrap", "--", "npx", "server"]), Role::Wrapped),
             ("npx", json!(["-y", "server-filesystem", "/src/reeflex-mcp"]), Role::Direct),
+            ("npx", json!(["reeflex-mcp-docs"]), Role::Direct),
             ("/src/reeflex-mcp/venv/bin/python", json!(["server.py"]), Role::Direct),
         ] {
             assert_eq!(role("any", &json!({"command": command, "args": args})), expected, "{command} {args}");

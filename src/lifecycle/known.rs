@@ -35,22 +35,23 @@ fn bare(word: &str) -> String {
     format!("{folder}{}", name.trim_end_matches(".exe").trim_end_matches(".cmd"))
 }
 
-fn is(word: &str, name: &str) -> bool {
-    word.strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+/// Whether `word` is the program, package, image or host `name`.
+pub(super) fn is_named(word: &str, name: &str) -> bool {
+    bare(word).strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
 }
 
 pub(super) fn starts_slowly(command: &[String]) -> bool {
     // `cmd /c npx` and `wsl npx` put the launcher a little further on.
-    command.iter().take(3).map(|word| bare(word)).any(|word| DOWNLOADERS.iter().any(|name| is(&word, name)))
+    command.iter().take(3).any(|word| DOWNLOADERS.iter().any(|name| is_named(word, name)))
 }
 
 /// The starter mapping for the server that `words` start or reach.
-pub(crate) fn starter(words: &[String]) -> Option<&'static str> {
+pub(super) fn starter(words: &[String]) -> Option<&'static str> {
     let is_data =
         |index: usize, word: &str| index > 0 && word.starts_with(['/', '.', '~']) && !word.contains("node_modules/");
     words.iter().enumerate().filter(|(index, word)| !is_data(*index, word)).find_map(|(_, word)| {
-        let word = bare(word.split("/dist/").next().unwrap_or(word));
-        STARTERS.iter().find(|(_, names)| names.iter().any(|name| is(&word, name))).map(|(system, _)| *system)
+        let word = word.split("/dist/").next().unwrap_or(word);
+        STARTERS.iter().find(|(_, names)| names.iter().any(|name| is_named(word, name))).map(|(system, _)| *system)
     })
 }
 

@@ -13,6 +13,8 @@ mod locations;
 mod migration;
 mod names;
 mod plan;
+#[cfg(test)]
+mod properties;
 mod references;
 mod registry;
 pub(crate) mod running;

@@ -43,9 +43,6 @@ impl Migration<'_> {
             WantedCore::Inherited(core) if settings.core.is_none() && self.gateway.is_none() => Some(core.clone()),
             _ => None,
         };
-        if chosen.is_some() && in_entry.is_some() && chosen != in_entry {
-            self.report.warnings.push("the entry's own REEFLEX_CORE_URL is kept; edit it to change the core".into());
-        }
         if chosen.as_ref().is_some_and(|core| core != "local") && !self.passed.env.contains_key("REEFLEX_CORE_TOKEN") {
             self.report
                 .warnings
@@ -154,8 +151,17 @@ impl Migration<'_> {
     }
 
     pub(super) fn warn_of_overrides(&mut self) {
-        if let Some(gateway) = &self.gateway {
-            self.report.warnings.extend(drift::overrides(gateway, &mut self.plan.files));
+        let Some(gateway) = &self.gateway else { return };
+        self.report.warnings.extend(drift::overrides(gateway, &mut self.plan.files));
+        let settings =
+            gateway.config.as_deref().and_then(|path| registry::settings(path, &mut self.plan.files).ok()?);
+        let in_use = self.passed.env.get("REEFLEX_CORE_URL").cloned().or_else(|| settings?.core);
+        if matches!(&self.wishes.core, WantedCore::Given(core) if in_use.as_ref() != Some(core)) {
+            self.report.warnings.push(
+                "this gateway keeps the core that it has; to change it, edit `core` in its YAML, \
+                 and REEFLEX_CORE_URL in its entry"
+                    .into(),
+            );
         }
     }
 }

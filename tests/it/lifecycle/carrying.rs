@@ -1,0 +1,202 @@
+//! What each client's entries become, and which stay.
+
+use super::*;
+
+struct Outcome {
+    scratch: Scratch,
+    output: Finished,
+    file: Value,
+    servers: Value,
+    upstreams: Value,
+}
+
+/// Sets up one file, and checks that a second run changes nothing and that `restore` undoes the first.
+fn carried(path: &str, container: &str, text: &str) -> Outcome {
+    let scratch = Scratch::new();
+    scratch.write(path, text);
+    let output = setup(&scratch, &["--all"]).exits(0);
+    let file = parse(&scratch, path);
+    let servers = file.pointer(container).unwrap().clone();
+    let upstreams = upstreams(&scratch, config_of(&servers["reeflex-mcp"]));
+    let first = snapshot(&scratch);
+    setup(&scratch, &["--all"]).exits(0).says("Nothing to change");
+    assert_eq!(snapshot(&scratch), first);
+    scratch.run(&["restore"]).exits(0);
+    assert_eq!(scratch.read(path), text);
+    Outcome { scratch, output, file, servers, upstreams }
+}
+
+fn carried_servers(path: &str, servers: Value) -> Outcome {
+    carried(path, "/mcpServers", &format!("{:#}", json!({"mcpServers": servers})))
+}
+
+#[test]
+fn claude_desktop_text_stays_literal_and_known_servers_get_their_mapping() {
+    let Outcome { upstreams, servers, scratch, .. } = carried_servers(
+        DESKTOP,
+        json!({
+            "disk": {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-filesystem", "${HOME}"]},
+            "relay": {"command": "relay", "args": ["Key:${KEY}", 8], "env": {"KEY": "a${b}"}},
+        }),
+    );
+    assert_eq!(upstreams["disk"]["command"][3], "$${HOME}");
+    assert_eq!(upstreams["disk"]["target"], json!({"system": "filesystem", "environment": "production"}));
+    assert_eq!((&upstreams["disk"]["required"], &upstreams["disk"]["connect_timeout"]), (&json!(false), &json!(120)));
+    assert_eq!(upstreams["relay"]["command"], json!(["relay", "Key:${KEY}", "8"]));
+    assert_eq!(upstreams["relay"]["env"], json!({"KEY": "a$${b}"}));
+
+    let config = config_of(&servers["reeflex-mcp"]);
+    assert!(config.starts_with(&scratch.home));
+    let yaml = parse(&scratch, config);
+    assert_eq!(keys(&yaml), ["version", "mode", "core", "local_core", "audit", "upstreams"]);
+    assert_eq!(yaml["local_core"]["budgets"]["objects_touched"], 5000);
+    assert_eq!(keys(&servers["reeflex-mcp"]), ["command", "args"]);
+}
+
+#[test]
+fn claude_code_credentials_travel_by_reference() {
+    let Outcome { upstreams, servers, output, scratch, .. } = carried_servers(
+        ".mcp.json",
+        json!({
+            "inline": {"type": "http", "url": "https://me:hush1@a.test/mcp?token=hush2&team=web",
+                       "headers": {"AUTHORIZATION": "Bearer hush3", "X-Org": "org-${ORG}"}},
+            "named": {"type": "http", "url": "${BASE:-https://b.test}/mcp", "headers": {"Authorization": "Bearer ${B}"}},
+            "both": {"command": "run", "args": ["${DSN}"], "env": {"DSN": "${DSN}", "MODE": "${REEFLEX_MODE}"}},
+            "socket": {"type": "ws", "url": "wss://c.test"},
+            "login": {"type": "http", "url": "https://d.test/mcp", "oauth": {"clientId": "x"}},
+            "broken": {"type": "http", "url": "not a URL"},
+        }),
+    );
+    assert!(!format!("{upstreams}{output:?}").contains("hush"));
+    assert_eq!(upstreams["inline"]["url"], "https://${MCP_INLINE_KEY}@a.test/mcp?token=${MCP_INLINE_KEY_2}&team=web");
+    assert_eq!(upstreams["inline"]["headers_env"], json!({"X-Org": "MCP_INLINE_X_ORG"}));
+    assert_eq!(upstreams["named"]["auth"], json!({"token_env": "B"}));
+    assert_eq!(upstreams["both"]["command"], json!(["run", "${MCP_DSN}"]));
+    assert_eq!(
+        servers["reeflex-mcp"]["env"],
+        json!({
+            "MCP_INLINE_KEY": "me:hush1", "MCP_INLINE_KEY_2": "hush2", "MCP_INLINE_TOKEN": "hush3",
+            "MCP_INLINE_X_ORG": "org-${ORG}", "BASE": "${BASE:-}", "B": "${B}",
+            "MCP_DSN": "${DSN}", "DSN": "${DSN}", "MCP_REEFLEX_MODE": "${REEFLEX_MODE}",
+        })
+    );
+    assert_eq!(keys(&servers), ["socket", "login", "broken", "reeflex-mcp"]);
+    assert_eq!(parse(&scratch, "reeflex-mcp.yaml")["max_tool_name"], 46);
+    output.says("export MCP_INLINE_TOKEN").says("'login' stays in the client, ungoverned");
+}
+
+#[test]
+fn cursor_variables_are_resolved_or_passed_on() {
+    let Outcome { upstreams, servers, scratch, .. } = carried_servers(
+        ".cursor/mcp.json",
+        json!({
+            "line": {"command": "uvx mcp-server-git --repository ${workspaceFolder}${/}x", "env": {"T": "${env:T}", "L": "${L}"}},
+            "dotenv": {"command": "run", "envFile": ".env"},
+            "events": {"url": "https://a.test/sse"},
+        }),
+    );
+    assert_eq!(
+        upstreams["line"]["command"],
+        json!(["uvx", "mcp-server-git", "--repository", scratch.project.join("x")])
+    );
+    assert_eq!(upstreams["line"]["env"], json!({"T": "${T}", "L": "$${L}"}));
+    assert_eq!(upstreams["line"]["target"]["system"], "git");
+    assert_eq!(servers["reeflex-mcp"]["env"], json!({"T": "${env:T}"}));
+    assert_eq!(keys(&servers), ["dotenv", "events", "reeflex-mcp"]);
+}
+
+#[test]
+fn vscode_keeps_resolving_its_inputs_even_in_the_older_settings_file() {
+    let text = r#"{ "mcp": { "servers": {
+        // the one in use
+        "a": { "command": "run", "cwd": "sub", "env": { "K": "${input:k}", "N": 3, "GONE": null } },
+        "boxed": { "command": "run", "sandboxEnabled": true }, }, }, }"#;
+    let Outcome { upstreams, servers, scratch, .. } = carried(".vscode/settings.json", "/mcp/servers", text);
+    assert_eq!(upstreams["a"]["env"], json!({"K": "${MCP_INPUT_K}", "N": "3"}));
+    assert_eq!(upstreams["a"]["cwd"], json!(scratch.project.join("sub")));
+    assert_eq!(servers["reeflex-mcp"]["env"], json!({"MCP_INPUT_K": "${input:k}"}));
+    assert_eq!(keys(&servers), ["boxed", "reeflex-mcp"]);
+}
+
+#[test]
+fn windsurf_and_cline_filters_and_timeouts_carry_over() {
+    let windsurf = carried_servers(
+        "../home/.codeium/mcp_config.json",
+        json!({"a": {"serverUrl": "https://a.test/mcp", "headers": {"K": "${file:~/key}"}, "disabledTools": ["wipe*"]}}),
+    );
+    assert_eq!(windsurf.upstreams["a"]["tools"], json!({"deny": ["wipe[*]"]}));
+    assert_eq!(windsurf.servers["reeflex-mcp"]["env"], json!({"MCP_A_K": "${file:~/key}"}));
+
+    let cline = carried_servers(
+        "../home/.cline/data/settings/cline_mcp_settings.json",
+        json!({
+            "slow": {"command": "run", "timeout": 1800, "autoApprove": ["look"], "transportType": "stdio"},
+            "web": {"type": "streamableHttp", "url": "https://a.test/mcp"},
+            "untyped": {"url": "https://a.test/mcp"},
+            "off": {"command": "run", "disabled": true},
+        }),
+    );
+    assert_eq!(keys(&cline.upstreams), ["slow", "web"]);
+    assert_eq!(cline.upstreams["slow"]["call_timeout"], 1800);
+    assert_eq!(cline.servers["reeflex-mcp"]["timeout"], 1800);
+    cline.output.says("`autoApprove`").says("legacy SSE");
+}
+
+#[test]
+fn geminis_allow_list_names_the_gateway_and_admits_nothing_new() {
+    let text = r#"{"mcp": {"allowed": ["a"]}, "mcpServers": {
+        "a": {"command": "run", "args": ["$WHO"], "timeout": 2500, "includeTools": ["look(x)"], "excludeTools": ["wipe"]},
+        "unlisted": {"command": "run"}}}"#;
+    let Outcome { upstreams, file, .. } = carried(".gemini/settings.json", "/mcpServers", text);
+    assert_eq!(keys(&upstreams), ["a"]);
+    assert_eq!(upstreams["a"]["command"][1], "${WHO}");
+    assert_eq!(upstreams["a"]["call_timeout"], 3);
+    assert_eq!(upstreams["a"]["tools"], json!({"allow": ["look"], "deny": ["wipe"]}));
+    assert_eq!(file["mcp"]["allowed"], json!(["a", "reeflex-mcp"]));
+}
+
+#[test]
+fn codex_is_told_which_variables_to_pass_on_and_how_long_to_wait() {
+    let text = "model = 'x'\r\n\r\n[mcp_servers]\r\nweb = { url = 'https://a.test/mcp', env_http_headers = { K = 'KEY' } }\r\n\r\n\
+        [mcp_servers.a]\r\ncommand = 'run'\r\nenv_vars = ['CA']\r\nstartup_timeout_sec = 200\r\nenabled_tools = []\r\n";
+    let Outcome { upstreams, servers, .. } = carried(".codex/config.toml", "/mcp_servers", text);
+    assert_eq!(upstreams["web"]["headers_env"], json!({"K": "KEY"}));
+    assert_eq!(upstreams["a"]["env"], json!({"CA": "${CA:-}"}));
+    assert_eq!(upstreams["a"]["tools"], json!({"allow": []}));
+    assert_eq!(servers["reeflex-mcp"]["env_vars"], json!(["KEY", "CA"]));
+    assert_eq!(servers["reeflex-mcp"]["startup_timeout_sec"], 210);
+}
+
+#[test]
+fn zeds_older_shape_moves_and_its_extensions_stay() {
+    let text = r#"{"context_servers": {"old": {"command": {"path": "run", "args": ["x"], "env": {"A": "b"}}},
+        "extension": {"source": "extension", "settings": {}}}}"#;
+    let Outcome { upstreams, servers, .. } = carried(".zed/settings.json", "/context_servers", text);
+    assert_eq!((&upstreams["old"]["command"], &upstreams["old"]["env"]), (&json!(["run", "x"]), &json!({"A": "b"})));
+    assert_eq!(keys(&servers), ["extension", "reeflex-mcp"]);
+}
+
+#[test]
+fn colliding_names_are_told_apart_and_a_valid_one_keeps_its_own() {
+    let servers = json!({"a b": node("1"), "a.b": node("1"), "a-b": node("2"), "x__y": node("3"), "no": node("4")});
+    let Outcome { upstreams, .. } = carried_servers(".mcp.json", servers);
+    assert_eq!(keys(&upstreams), ["a-b", "no", "a-b-2", "a-b-3", "x_y"]);
+    assert_eq!(upstreams["a-b"]["command"][1], "2");
+}
+
+#[test]
+fn path_recognises_a_format_by_its_contents() {
+    for (name, text, client) in [
+        ("a.json", r#"{"servers": {"a": {"command": "run"},}}"#, "vscode"),
+        ("b.json", r#"{"context_servers": {"a": {"command": "run"}}}"#, "zed"),
+        ("c.json", r#"{"mcpServers": {"a": {"httpUrl": "https://a.test"}}}"#, "gemini-cli"),
+        ("d.conf", "[mcp_servers.a]\ncommand = 'run'\n", "codex-cli"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write(name, text);
+        setup(&scratch, &["--path", name]).exits(0).says(client);
+        assert_eq!(keys(&upstreams(&scratch, "reeflex-mcp.yaml")), ["a"]);
+        scratch.run(&["restore", "--path", name]).exits(0);
+        assert_eq!(scratch.read(name), text);
+    }
+}
