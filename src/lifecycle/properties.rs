@@ -82,7 +82,8 @@ fn yaml() -> impl Strategy<Value = String> {
     ]);
     let before = one_of(&["", "---\n", "# keep\nmode: enforce\n"]);
     let after = one_of(&["", "\n# keep\nclients:\n- token_env: A\n", "service: {allowed_hosts: [a]}", "...\n"]);
-    (before, upstreams, after).prop_map(|(before, upstreams, after)| [before, upstreams, after].concat())
+    let texts = (before, upstreams, after).prop_map(|(before, upstreams, after)| [before, upstreams, after].concat());
+    texts.prop_filter("a document cannot start with its end", |text| !text.starts_with("..."))
 }
 
 fn keeps_comments_and_line_endings(before: &str, after: &str) -> bool {
@@ -154,7 +155,7 @@ proptest! {
     #[test]
     fn every_name_becomes_a_valid_one(name in prop_oneof![text(), "[a_. -]{0,50}"]) {
         let usable = super::names::usable(&name);
-        prop_assert!(regex::Regex::new("^[A-Za-z0-9_-]{1,32}$").unwrap().is_match(&usable));
+        prop_assert!(regex::Regex::new("^[A-Za-z0-9_-]{1,32}$").unwrap().is_match(&usable), "{usable}");
         prop_assert!(!usable.contains("__") && !usable.ends_with('_'));
     }
 }
