@@ -6,6 +6,7 @@ mod arguments;
 mod class;
 #[cfg(test)]
 mod corpus;
+mod draft;
 mod mapping;
 mod names;
 mod sql;
@@ -18,6 +19,7 @@ use rmcp::model::Tool;
 
 use arguments::Arguments;
 pub(crate) use class::{Class, Guards, Money, Source};
+pub(crate) use draft::draft_mapping;
 pub(crate) use mapping::Mapping;
 use names::{Bucket, NameRule};
 
@@ -67,6 +69,12 @@ impl Classifier {
     pub(crate) fn classify(&self, tool: &str, arguments: &Arguments) -> Class {
         let mapped = self.rules.mapping.as_ref().and_then(|mapping| mapping.classify(tool, arguments, &self.rules));
         mapped.unwrap_or_else(|| self.classify_unmapped(tool, arguments))
+    }
+
+    /// The class of a call on one object, before any argument changes it.
+    pub(crate) fn usual_class(&self, tool: &str) -> Class {
+        let mapped = self.rules.mapping.as_ref().and_then(|mapping| mapping.usual_class(tool));
+        mapped.unwrap_or_else(|| self.classify_unmapped(tool, &Arguments::new()))
     }
 
     fn classify_unmapped(&self, tool: &str, arguments: &Arguments) -> Class {

@@ -1,7 +1,7 @@
 //! `reeflex-mcp.lock`: digests of the tool definitions that the operator has accepted.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use rmcp::model::Tool;
@@ -11,7 +11,8 @@ use serde_json::Value;
 use super::scalars::UniqueMap;
 use super::{Config, yaml};
 use crate::decision::canonical::{Sorted, sha256};
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
+use crate::limits;
 
 const FILE_NAME: &str = "reeflex-mcp.lock";
 const HEADER: &str = "# Written by `reeflex-mcp pin`. A tool that differs from its digest here is withheld.\n";
@@ -60,7 +61,7 @@ impl Pins {
     }
 
     fn read(path: &Path) -> Result<Self> {
-        let damaged = |error: crate::Error| error.with_hint("restore the file, or delete it and run `reeflex-mcp pin`");
+        let damaged = |error: Error| error.with_hint("restore the file, or delete it and run `reeflex-mcp pin`");
         let text = yaml::read_text(path).map_err(damaged)?;
         let file = yaml::parse::<LockFile<UniqueMap<UniqueMap<Pin>>>>(&text, path);
         // A later format may not parse as this one, and its version is the better message.
@@ -73,9 +74,27 @@ impl Pins {
         Ok(Self { upstreams: upstreams.map(|(name, tools)| (name, tools.0.into_iter().collect())).collect() })
     }
 
-    pub(crate) fn to_text(&self) -> Result<String> {
-        let text = serde_yaml::to_string(&LockFile { version: 1, upstreams: &self.upstreams });
-        Ok(format!("{HEADER}{}", text.context("cannot write the pins as YAML")?))
+    /// Replaces the file in one step, so that a gateway never reads half of it.
+    pub(crate) fn save(&self, path: &Path) -> Result<()> {
+        let attempt = format!("cannot write {}", path.display());
+        let body = serde_yaml::to_string(&LockFile { version: 1, upstreams: &self.upstreams }).context(&attempt)?;
+        if (HEADER.len() + body.len()) as u64 > limits::FILE_BYTES {
+            return Err(Error::new(format!("{attempt}: it would be over the limit of {} MiB", limits::FILE_BYTES >> 20))
+                .with_hint("pin only some upstreams, by naming them"));
+        }
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let write = || {
+            // Not a private temporary file: the gateway may run as another user.
+            let create = |path: &Path| std::fs::File::create_new(path);
+            let mut draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
+            if let Ok(old) = target.metadata() {
+                draft.as_file().set_permissions(old.permissions())?;
+            }
+            draft.write_all(format!("{HEADER}{body}").as_bytes())?;
+            draft.as_file().sync_all()?;
+            draft.persist(&target).map(drop).map_err(|cause| cause.error)
+        };
+        write().context(attempt)
     }
 
     /// Why this tool must be kept from clients: it is "changed" or "new".

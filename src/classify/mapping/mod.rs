@@ -87,6 +87,21 @@ impl Mapping {
         self.entries().filter(|(_, entry)| entry.axes.unwrap_or_default().externality.is_none()).map(|(name, _)| name)
     }
 
+    /// The arguments that this tool's own entry reads.
+    pub(crate) fn arguments_of(&self, tool: &str) -> Vec<&str> {
+        let Some(entry) = self.entry(tool) else { return Vec::new() };
+        let counted = entry.magnitude.iter().map(|magnitude| &magnitude.from_arg);
+        let tested = entry.when.iter().map(|condition| &condition.argument);
+        let money = entry.amount.iter().flat_map(|amount| std::iter::once(&amount.from_arg).chain(&amount.currency_arg));
+        let all = counted.chain(tested).chain(money).chain(entry.sql.iter().map(|sql| &sql.from_arg));
+        all.map(String::as_str).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    pub(super) fn usual_class(&self, tool: &str) -> Option<Class> {
+        let entry = self.entry(tool)?;
+        Some(Class { guards: entry.guards(), ..entry.classify(&Arguments::new(), 1, false) })
+    }
+
     pub(super) fn classify(&self, tool: &str, arguments: &Arguments, rules: &Rules) -> Option<Class> {
         let entry = self.entry(tool)?;
         let counted = entry.magnitude.as_ref().or(self.magnitude.as_ref());
