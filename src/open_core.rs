@@ -90,7 +90,17 @@ pub(crate) mod bundled {
             path if path.is_file() => yaml::read_text(path)?,
             _ => return Err(invalid("is neither a JSON object nor the path of a file".into())),
         };
-        serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|cause| invalid(format!("is not valid at line {}, column {}", cause.line(), cause.column())))
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
+            // Only serde's messages about types quote the input.
+            invalid(if cause.is_data() {
+                format!(
+                    "has a missing field or a value of the wrong type at line {} column {}",
+                    cause.line(),
+                    cause.column()
+                )
+            } else {
+                format!("is not valid JSON: {cause}")
+            })
+        })
     }
 }

@@ -16,6 +16,8 @@ pub(crate) struct Summary {
     pub status: HoldStatus,
     pub tool: String,
     pub upstream: String,
+    /// What another adapter acts on. A tool call has it among its arguments.
+    pub target: Option<String>,
     pub environment: String,
     pub agent: String,
     pub on_behalf_of: Option<String>,
@@ -49,8 +51,9 @@ impl Summary {
         Self {
             id: shown(&hold.id),
             status: if has_lapsed { HoldStatus::Expired } else { hold.status },
-            tool: first(&["/params/tool_name", "/action/ability"]),
-            upstream: first(&["/target/upstream", "/params/upstream", "/action/namespace"]),
+            tool: first(&[if is_tool_call(hold) { "/params/tool_name" } else { "/action/ability" }]),
+            upstream: first(&["/target/upstream", "/action/namespace"]),
+            target: field("/target/ref").filter(|_| !is_tool_call(hold)),
             environment: first(&["/target/environment"]),
             agent: first(&["/agent/id", "/agent/session_id"]),
             on_behalf_of: field("/agent/on_behalf_of"),
@@ -70,8 +73,14 @@ impl Summary {
     /// The call's arguments, not yet escaped. Other adapters have only `params`.
     pub(crate) fn arguments(hold: &Hold) -> &Value {
         let params = &hold.envelope["params"];
-        params.get("arguments").unwrap_or(params)
+        params.get("arguments").filter(|_| is_tool_call(hold)).unwrap_or(params)
     }
+}
+
+/// `params` is free-form and no approval is bound to it, so its tool name counts only if the ability agrees.
+fn is_tool_call(hold: &Hold) -> bool {
+    let (ability, tool) = (&hold.envelope["action"]["ability"], &hold.envelope["params"]["tool_name"]);
+    ability.as_str().zip(tool.as_str()).is_some_and(|(ability, tool)| ability.ends_with(&format!("/{tool}")))
 }
 
 fn shown(text: &str) -> String {
@@ -98,6 +107,10 @@ fn warnings(hold: &Hold) -> Vec<&'static str> {
             "The arguments are shortened: the call holds more than is shown, and an approval covers all of it.",
         ),
         (params["arguments_masked"] == true, "Some values are masked: the call carries the real ones."),
+        (
+            hold.envelope["target"]["arguments_sha256"].is_null(),
+            "Another adapter raised this hold, with no digest of the arguments: a retry may carry different ones.",
+        ),
         (hold.is_observed(), "Raised in observe mode: the call has already run, and approving it does nothing."),
     ];
     possible.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()

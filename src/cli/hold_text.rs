@@ -38,6 +38,7 @@ pub(super) fn details(hold: &Hold, flags: &str) {
     let field = |label: &str, value: &str| say!("{} {value}", style(format!("{label:<12}")).dim());
     field("Tool", &style(&summary.tool).bold().to_string());
     field("Upstream", &summary.upstream);
+    summary.target.iter().for_each(|target| field("Target", target));
     field("Environment", &summary.environment);
     match &summary.on_behalf_of {
         Some(person) => field("Agent", &format!("{}, on behalf of {person}", summary.agent)),

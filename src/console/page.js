@@ -53,6 +53,7 @@ function holdCard(hold) {
   fillCall(slots, hold);
   card.setAttribute("aria-label", `${hold.tool} on ${hold.upstream}`);
   for (const field of ["upstream", "environment", "why", "rule"]) slots[field].textContent = hold[field];
+  if (hold.target) slots.upstream.append(`: ${hold.target}`);
   slots.environment.classList.toggle("bad", hold.environment === "production");
   slots.agent.textContent = hold.on_behalf_of ? `${hold.agent}, on behalf of ${hold.on_behalf_of}` : hold.agent;
   slots.effect.append(...hold.effect.map((word) => element("span", word, "chip")));

@@ -24,9 +24,9 @@ decision := {
 } if {
 	drastic
 } else := over_budget("session_delete_budget", "deletions", deletions) if {
-	deletions > data.bundled_core.budgets.deletions
+	deletions > input.budgets.deletions
 } else := over_budget("cumulative_budget", "external_sends", external_sends) if {
-	external_sends > data.bundled_core.budgets.external_sends
+	external_sends > input.budgets.external_sends
 } else := {
 	"decision": "require_approval",
 	"rule": "reeflex.policy/cumulative_budget",
@@ -35,7 +35,7 @@ decision := {
 	# Each currency spends its share of one budget.
 	sum([share | some currency, amount in money; share := amount / money_limit(currency)]) > 1
 } else := over_budget("cumulative_budget", "objects_touched", objects_touched) if {
-	objects_touched > data.bundled_core.budgets.objects_touched
+	objects_touched > input.budgets.objects_touched
 } else := {
 	"decision": "allow",
 	"rule": "reeflex.policy/read_only_internal",
@@ -67,7 +67,7 @@ over_budget(rule, budget, used) := {
 	"rule": concat("/", ["reeflex.policy", rule]),
 	"reason": sprintf(
 		"the session's %s budget is exceeded: %v against a limit of %v in %d s",
-		[budget, used, data.bundled_core.budgets[budget], input.cumulative.window_seconds],
+		[budget, used, input.budgets[budget], input.cumulative.window_seconds],
 	),
 }
 
@@ -88,11 +88,7 @@ money := object.union(input.cumulative.amount_by_currency, {input.params.currenc
 	total := object.get(input.cumulative.amount_by_currency, input.params.currency, 0) + abs(input.params.amount)
 } else := input.cumulative.amount_by_currency
 
-money_limit(currency) := object.get(
-	data.bundled_core.budgets.money,
-	currency,
-	data.bundled_core.budgets.money_in_other_currencies,
-)
+money_limit(currency) := object.get(input.budgets.money, currency, input.budgets.money_in_other_currencies)
 
 money_use := concat(", plus ", [use |
 	some currency, amount in money

@@ -72,11 +72,16 @@ pub(super) fn cumulative(
 
 /// Drops up to `limit` expired charges, for sessions that never came back. Returns how many.
 pub(super) fn prune(database: &Connection, limit: u16, now: Timestamp) -> Result<usize> {
-    let mut delete = database.prepare_cached(
-        "DELETE FROM charges WHERE (session, expires_ms, dimension, name) IN
-            (SELECT session, expires_ms, dimension, name FROM charges WHERE expires_ms <= ? LIMIT ?)",
+    // Two steps, because SQLite scans the whole table for a `DELETE` with this as its subquery.
+    let mut select = database.prepare_cached(
+        "SELECT session, expires_ms, dimension, name FROM charges INDEXED BY charges_by_expiry
+         WHERE expires_ms <= ? LIMIT ?",
     )?;
-    delete.execute((now.as_millisecond(), limit))
+    let expired = select.query_map((now.as_millisecond(), limit), |row| row.try_into())?;
+    let expired: Vec<(String, i64, String, String)> = expired.collect::<Result<_>>()?;
+    let mut delete = database
+        .prepare_cached("DELETE FROM charges WHERE session = ? AND expires_ms = ? AND dimension = ? AND name = ?")?;
+    expired.into_iter().map(|key| delete.execute(key)).sum()
 }
 
 #[derive(Debug, Clone, Serialize)]

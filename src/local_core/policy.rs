@@ -21,17 +21,17 @@ const BASE_INPUT: [&str; 5] = ["action", "axes", "magnitude", "provenance", "tar
 
 pub(super) struct Policy {
     engine: Engine,
+    budgets: Rego,
     is_custom: bool,
 }
 
 impl Policy {
     pub(super) fn load(settings: &Settings) -> Result<Self> {
         let mut engine = Engine::new();
-        let budgets = json!({ "bundled_core": { "budgets": settings.budgets } });
-        engine.add_data(to_rego(&budgets)).map_err(rego_error)?;
+        let budgets = to_rego(&json!(settings.budgets));
         let Some(folder) = &settings.policy_dir else {
             engine.add_policy("base.rego".into(), include_str!("base.rego").into()).map_err(rego_error)?;
-            return Ok(Self { engine, is_custom: false });
+            return Ok(Self { engine, budgets, is_custom: false });
         };
         // As in OPA, a built-in that is given the wrong type is undefined, not an error.
         engine.set_strict_builtin_errors(false);
@@ -42,7 +42,7 @@ impl Policy {
                 .within(format_args!("the policy in {} cannot be used", folder.display()))
                 .with_hint("its .rego files must define `decision` in `package reeflex.policy`")
         })?;
-        Ok(Self { engine, is_custom: true })
+        Ok(Self { engine, budgets, is_custom: true })
     }
 
     pub(super) fn is_custom(&self) -> bool {
@@ -59,6 +59,7 @@ impl Policy {
             BTreeMap::from(["amount", "currency"].map(|key| (key.into(), to_rego(&envelope["params"][key])))).into()
         });
         input.insert("cumulative".into(), to_rego(cumulative));
+        input.insert("budgets".into(), self.budgets.clone());
         self.engine.set_input(input.into());
         match self.engine.eval_rule(ENTRY_POINT.into()).map_err(rego_error)? {
             Rego::Undefined => Err(Error::new(format!("{ENTRY_POINT} is undefined for this call"))),
@@ -77,16 +78,22 @@ fn add_folder(engine: &mut Engine, folder: &Path, data_path: &[&str]) -> Result<
         if name.starts_with('.') || name.ends_with("_test.rego") {
             continue;
         }
-        match path.extension().and_then(|extension| extension.to_str()) {
-            _ if path.is_dir() => add_folder(engine, &path, &[data_path, &[name.as_str()]].concat())?,
-            Some("rego") => _ = engine.add_policy(path.display().to_string(), read(&path)?).map_err(rego_error)?,
-            Some("json" | "yaml" | "yml") => {
-                let data: Value = serde_yaml::from_str(&read(&path)?).context(path.display())?;
-                let nested = data_path.iter().rev().fold(data, |inner, name| json!({ *name: inner }));
-                engine.add_data(to_rego(&nested)).map_err(|cause| rego_error(cause).within(path.display()))?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let data: Value = match extension.to_str() {
+            _ if path.is_dir() => {
+                add_folder(engine, &path, &[data_path, &[name.as_str()]].concat())?;
+                continue;
             }
-            _ => {}
-        }
+            Some("rego") => {
+                engine.add_policy(path.display().to_string(), read(&path)?).map_err(rego_error)?;
+                continue;
+            }
+            Some("json") => serde_json::from_str(&read(&path)?).context(path.display())?,
+            Some("yaml" | "yml") => serde_yaml::from_str(&read(&path)?).context(path.display())?,
+            _ => continue,
+        };
+        let nested = data_path.iter().rev().fold(data, |inner, name| json!({ *name: inner }));
+        engine.add_data(to_rego(&nested)).map_err(|cause| rego_error(cause).within(path.display()))?;
     }
     Ok(())
 }
@@ -99,8 +106,7 @@ fn read(path: &Path) -> Result<String> {
 /// Regorus draws the offending line over several, and our errors have one.
 fn rego_error(cause: impl std::fmt::Display) -> Error {
     let message = format!("{cause:#}");
-    let is_drawing =
-        |line: &&str| line.trim_start_matches([' ', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9']).starts_with('|');
+    let is_drawing = |line: &&str| line.trim_start().trim_start_matches(char::is_numeric).trim_start().starts_with('|');
     let lines = message.lines().filter(|line| !line.trim().is_empty() && !is_drawing(line));
     Error::new(lines.map(|line| line.trim().trim_start_matches("--> ")).collect::<Vec<_>>().join(": "))
 }

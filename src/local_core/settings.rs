@@ -19,7 +19,7 @@ pub(crate) struct Settings {
     pub resolver_types: BTreeMap<String, Vec<String>>,
 }
 
-/// What one session may do within the window. Policies read it as `data.bundled_core.budgets`.
+/// What one session may do within the window. Policies read it as `input.budgets`.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Budgets {
     pub deletions: u64,

@@ -60,7 +60,7 @@ async fn no_field_can_move_the_cursor_or_reorder_text() {
     let scratch = Scratch::new();
     let core = Served::core(&scratch, &[]);
     let trick = "a\u{1b}[2J\u{9b}\r\nWhy  forged\u{202e}";
-    let pointers = ["/params/tool_name", "/target/upstream", "/agent/id", "/agent/on_behalf_of", "/agent/session_id"];
+    let pointers = ["/action/ability", "/target/upstream", "/agent/id", "/agent/on_behalf_of", "/agent/session_id"];
     let envelope = pointers.iter().fold(risky(), |envelope, pointer| with(&envelope, pointer, trick));
     let id = core.hold(&with(&envelope, "/params/arguments", json!({ trick: [trick] }))).await;
     for args in [&["holds", "list"][..], &["holds", "reject", &id, "--reason", trick], &["holds", "show", &id]] {
@@ -70,6 +70,18 @@ async fn no_field_can_move_the_cursor_or_reorder_text() {
             "{printed}"
         );
     }
+}
+
+#[tokio::test]
+async fn another_adapters_params_cannot_rename_the_call_or_hide_each_other() {
+    let scratch = Scratch::new();
+    let core = Served::core(&scratch, &[]);
+    let params = json!({ "tool_name": "harmless", "arguments": {}, "force": "everything" });
+    let envelope =
+        with(&with(&risky(), "/params", params), "/target", json!({ "environment": "production", "ref": "post:7" }));
+    let shown = scratch.run(&["holds", "show", &core.hold(&envelope).await]).exits(0);
+    assert!(shown.stdout.lines().next().unwrap().ends_with("shop/orders"), "{}", shown.stdout);
+    shown.says("post:7").says("everything").says("a retry may carry different ones");
 }
 
 #[tokio::test]
