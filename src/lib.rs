@@ -1,27 +1,69 @@
 //! An MCP gateway that asks reeflex-core before every tool call.
+//!
+//! Most people run the `reeflex-mcp` binary. As a library, the crate builds a [`Gateway`] from a
+//! [`Config`], takes handlers for obligations of your own, and gives an axum router to mount:
+//!
+//! ```no_run
+//! # async fn serve() -> Result<(), Box<dyn std::error::Error>> {
+//! use reeflex_mcp::{Config, Gateway};
+//!
+//! let gateway = Gateway::builder(Config::load("reeflex-mcp.yaml")?)
+//!     .obligation("notify:ops", async |call| -> Result<(), String> {
+//!         println!("about to run {}", call.tool());
+//!         Ok(())
+//!     })
+//!     .build()
+//!     .await?;
+//! axum::serve(tokio::net::TcpListener::bind("127.0.0.1:8000").await?, gateway.router()).await?;
+//! # Ok(())
+//! # }
+//! ```
 #![allow(dead_code, unused_imports)]
 
 mod approver;
 mod audit;
+mod back;
 mod classify;
 mod cli;
 mod config;
 mod console;
 mod decision;
+mod embed;
 mod error;
+mod front;
+mod gateway;
+mod hook;
 mod http_client;
 mod lifecycle;
 mod limits;
 #[cfg(feature = "local-core")]
 mod local_core;
 mod log;
+mod metrics;
+mod model;
 mod oauth;
 mod open_core;
 mod redact;
+mod rehearsal;
+mod relay;
+mod runtime;
 mod secret;
 mod text;
+mod wire;
 
 #[doc(hidden)]
 pub use cli::run as run_cli;
 pub use config::Config;
+pub use embed::{Gateway, GatewayBuilder};
 pub use error::Error;
+pub use hook::ObligedCall;
+
+/// Every run tries the same cases, unless `PROPTEST_RNG_SEED` or `PROPTEST_CASES` asks for others.
+#[cfg(test)]
+fn seeded_properties() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+
+    let asked = Config::default();
+    let rng_seed = if asked.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { asked.rng_seed };
+    Config { rng_seed, failure_persistence: None, ..asked }
+}

@@ -45,3 +45,35 @@ pub(crate) fn bearer(headers: &http::HeaderMap) -> Option<&str> {
 pub(crate) fn random_hex() -> String {
     hex::encode(rand::random::<[u8; 16]>())
 }
+
+/// Whether an argument or variable of this name is likely to hold a secret.
+pub(crate) fn is_secret_name(name: &str) -> bool {
+    const ANYWHERE: [&str; 13] = [
+        "password",
+        "passwd",
+        "passphrase",
+        "secret",
+        "apikey",
+        "accesskey",
+        "privatekey",
+        "signingkey",
+        "encryptionkey",
+        "authorization",
+        "credential",
+        "cookie",
+        "connectionstring",
+    ];
+    const WORDS: [&str; 9] = ["auth", "bearer", "cvc", "cvv", "jwt", "otp", "pass", "pat", "pwd"];
+    let letters: String =
+        name.chars().filter(char::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase()).collect();
+    // `max_tokens` and `token_count` are about something else.
+    let is_token = letters.contains("token")
+        && !["max", "count", "limit", "tokenize", "total"]
+            .iter()
+            .any(|word| letters.contains(word) && !letters.ends_with("token"));
+    is_token
+        || ANYWHERE.iter().any(|part| letters.contains(part))
+        || name
+            .split(|each: char| !each.is_ascii_alphabetic())
+            .any(|word| WORDS.iter().any(|secret| word.eq_ignore_ascii_case(secret)))
+}

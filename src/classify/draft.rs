@@ -48,7 +48,9 @@ fn entry(classifier: &Classifier, tool: &Tool) -> Option<String> {
     }
     if let Some(hints) = &tool.annotations {
         let declared = [("readOnlyHint", hints.read_only_hint), ("destructiveHint", hints.destructive_hint)];
-        text.extend(declared.into_iter().filter_map(|(hint, value)| Some(comment(&format!("says: {hint} {}", value?)))));
+        text.extend(
+            declared.into_iter().filter_map(|(hint, value)| Some(comment(&format!("says: {hint} {}", value?)))),
+        );
     }
     if !names.is_empty() {
         text += &comment(&format!("arguments: {}", names.join(", ")));

@@ -2,12 +2,16 @@
 
 mod add;
 mod audit;
+mod check;
 mod client_flags;
+mod completions;
 mod config_flag;
 mod console;
 #[cfg(feature = "local-core")]
 mod core;
 mod core_choice;
+#[cfg(feature = "local-core")]
+mod demo;
 mod doctor;
 mod explain;
 #[cfg(feature = "local-core")]
@@ -23,28 +27,41 @@ mod output;
 mod pin;
 mod reload_flags;
 mod restore;
+mod schema;
+mod serve;
 mod setup;
+mod signals;
 mod tools;
+mod wrap;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
+use tracing::Level;
 
-use crate::error::{Context, Error, Result};
-use crate::log::{self, LogFormat};
-use crate::text::escape;
+use crate::error::{Context, Result};
+use crate::log;
 
+/// An MCP gateway that asks reeflex-core before every tool call: allow, deny, or hold for a person.
+///
+/// With no command, it serves the upstreams of a config file.
 #[derive(Debug, Parser)]
-#[command(name = "reeflex-mcp", version)]
+#[command(name = "reeflex-mcp", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Examples:\n  reeflex-mcp demo\n  reeflex-mcp --config reeflex-mcp.yaml --transport stdio")]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Args,
 }
 
 /// Each command's help is the doc comment of its `Args`.
 #[derive(Debug, clap::Subcommand)]
 enum Command {
+    Wrap(wrap::Args),
+    #[cfg(feature = "local-core")]
+    Demo(demo::Args),
+    Check(check::Args),
     Setup(setup::Args),
     Restore(restore::Args),
     Add(add::Args),
@@ -61,11 +78,20 @@ enum Command {
     Mappings(mappings::Args),
     Pin(pin::Args),
     Audit(audit::Args),
+    Completions(completions::Args),
+    Schema(schema::Args),
+    /// The server behind `demo` and `check`
+    #[command(hide = true)]
+    RehearsalServer,
 }
 
 impl Command {
     async fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Wrap(args) => wrap::run(args).await,
+            #[cfg(feature = "local-core")]
+            Self::Demo(_) => demo::run().await,
+            Self::Check(_) => check::run().await,
             Self::Setup(args) => setup::run(args).await,
             Self::Restore(args) => restore::run(args).await,
             Self::Add(args) => add::run(args).await,
@@ -82,6 +108,9 @@ impl Command {
             Self::Mappings(args) => mappings::run(args).await,
             Self::Pin(args) => pin::run(args).await,
             Self::Audit(args) => audit::run(args).await,
+            Self::Completions(args) => completions::run(&args),
+            Self::Schema(_) => schema::run(),
+            Self::RehearsalServer => crate::rehearsal::serve_notes().await.map(|()| ExitCode::SUCCESS),
         }
     }
 }
@@ -89,8 +118,20 @@ impl Command {
 /// Runs the `reeflex-mcp` command with this process's arguments.
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
-    log::init(LogFormat::Text, tracing::Level::WARN);
-    block_on(cli.command.run()).unwrap_or_else(|error| report(&error))
+    let gateway_log = match &cli.command {
+        None => Some(cli.serve.listening.log_format),
+        Some(Command::Wrap(args)) => Some(args.listening.log_format),
+        Some(_) => None,
+    };
+    log::init(gateway_log.unwrap_or_default(), if gateway_log.is_some() { Level::INFO } else { Level::WARN });
+    let outcome = match cli.command {
+        Some(command) => block_on(command.run()),
+        None => block_on(serve::run(cli.serve)),
+    };
+    outcome.unwrap_or_else(|error| {
+        tracing::error!(fatal = gateway_log.is_some(), hint = error.hint(), "{error}");
+        ExitCode::from(error.exit_code())
+    })
 }
 
 fn block_on(command: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
@@ -100,13 +141,4 @@ fn block_on(command: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode>
     // A blocked read of stdin must not keep the process alive.
     runtime.shutdown_background();
     outcome
-}
-
-fn report(error: &Error) -> ExitCode {
-    let mut stderr = std::io::stderr();
-    let _ = writeln!(stderr, "[reeflex-mcp] ERROR: {}", escape(&error.to_string()));
-    if let Some(hint) = error.hint() {
-        let _ = writeln!(stderr, "hint: {}", escape(hint));
-    }
-    ExitCode::from(error.exit_code())
 }

@@ -13,6 +13,7 @@ pub(crate) mod scalars;
 mod service;
 mod upstream;
 pub(crate) mod variables;
+mod wrapped;
 pub(crate) mod yaml;
 
 use std::collections::HashSet;
@@ -31,6 +32,7 @@ pub(crate) use filter::ToolFilter;
 pub(crate) use listen::{Address, Transport};
 pub(crate) use service::{ClientConfig, JwtConfig, ServiceConfig, trusted_url};
 pub(crate) use upstream::{ChildConfig, Endpoint, HttpConfig, UpstreamConfig, check_name};
+pub(crate) use wrapped::Wrapped;
 
 use crate::decision::Mode;
 use crate::error::{Context, Error, Result};

@@ -79,8 +79,11 @@ impl Pins {
         let attempt = format!("cannot write {}", path.display());
         let body = serde_yaml::to_string(&LockFile { version: 1, upstreams: &self.upstreams }).context(&attempt)?;
         if (HEADER.len() + body.len()) as u64 > limits::FILE_BYTES {
-            return Err(Error::new(format!("{attempt}: it would be over the limit of {} MiB", limits::FILE_BYTES >> 20))
-                .with_hint("pin only some upstreams, by naming them"));
+            return Err(Error::new(format!(
+                "{attempt}: it would be over the limit of {} MiB",
+                limits::FILE_BYTES >> 20
+            ))
+            .with_hint("pin only some upstreams, by naming them"));
         }
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let write = || {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// Seconds to connect, for a launcher that may download the server first.
-pub(super) const SLOW_START: f64 = 120.0;
+pub(crate) const SLOW_START: f64 = 120.0;
 
 const DOWNLOADERS: [&str; 11] = ["npx", "npm", "pnpm", "pnpx", "yarn", "bunx", "uv", "uvx", "pipx", "docker", "podman"];
 
@@ -40,13 +40,13 @@ pub(super) fn is_named(word: &str, name: &str) -> bool {
     bare(word).strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
 }
 
-pub(super) fn starts_slowly(command: &[String]) -> bool {
+pub(crate) fn starts_slowly(command: &[String]) -> bool {
     // `cmd /c npx` and `wsl npx` put the launcher a little further on.
     command.iter().take(3).any(|word| DOWNLOADERS.iter().any(|name| is_named(word, name)))
 }
 
 /// The starter mapping for the server that `words` start or reach.
-pub(super) fn starter(words: &[String]) -> Option<&'static str> {
+pub(crate) fn starter(words: &[String]) -> Option<&'static str> {
     let is_data =
         |index: usize, word: &str| index > 0 && word.starts_with(['/', '.', '~']) && !word.contains("node_modules/");
     words.iter().enumerate().filter(|(index, word)| !is_data(*index, word)).find_map(|(_, word)| {

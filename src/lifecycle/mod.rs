@@ -27,6 +27,7 @@ mod yaml_text;
 pub(crate) use add::{NewUpstream, Reach, add};
 pub(crate) use drift::{ConfigInUse, Drift, configs_in_use};
 pub(crate) use files::absolute;
+pub(crate) use known::{SLOW_START, starter, starts_slowly};
 pub(crate) use locations::{ClientFile, Places};
 pub(crate) use plan::{Plan, Report, WantedCore, Wishes};
 pub(crate) use undo::{Restored, companions, restore};

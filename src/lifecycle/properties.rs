@@ -1,7 +1,6 @@
 //! Seeded fuzzing of the text editors. `PROPTEST_CASES` makes a run longer.
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::document::{Document, Syntax};
@@ -107,7 +106,7 @@ fn replace_servers(document: &mut Document, doomed: u16, word: &str) -> crate::e
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::seeded_properties())]
 
     /// An edit that succeeds has already been read back, so success is the main claim.
     #[test]

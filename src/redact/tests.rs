@@ -3,7 +3,6 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::*;
@@ -164,7 +163,7 @@ fn leaves(value: &Value) -> usize {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(8), failure_persistence: None, cases: 200, ..Config::default() })]
+    #![proptest_config(crate::seeded_properties())]
 
     #[test]
     fn json_in_a_text_block_stays_valid_and_whole(value in any_json(), pretty: bool) {

@@ -92,7 +92,8 @@ impl Mapping {
         let Some(entry) = self.entry(tool) else { return Vec::new() };
         let counted = entry.magnitude.iter().map(|magnitude| &magnitude.from_arg);
         let tested = entry.when.iter().map(|condition| &condition.argument);
-        let money = entry.amount.iter().flat_map(|amount| std::iter::once(&amount.from_arg).chain(&amount.currency_arg));
+        let money =
+            entry.amount.iter().flat_map(|amount| std::iter::once(&amount.from_arg).chain(&amount.currency_arg));
         let all = counted.chain(tested).chain(money).chain(entry.sql.iter().map(|sql| &sql.from_arg));
         all.map(String::as_str).collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }

@@ -1,6 +1,5 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -71,7 +70,7 @@ fn known_word() -> impl Strategy<Value = &'static str> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::seeded_properties())]
 
     #[test]
     fn no_name_panics(names in prop::collection::vec("\\PC{0,24}|[a-zA-Z0-9_. &+-]{0,40}|(get|list|and|İ|_|X){0,9}", 1..5)) {

@@ -1,6 +1,5 @@
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::decision::Externality;
@@ -85,7 +84,7 @@ fn statement() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::seeded_properties())]
 
     #[test]
     fn no_text_panics(start in statement(), noise in "[ -~\n\u{a0}é]{0,12}", end in statement(), cut in 0..80_usize) {

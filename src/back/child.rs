@@ -1,0 +1,214 @@
+//! An upstream that is a child process: its pipes, its stderr and its end.
+
+use std::collections::VecDeque;
+use std::io;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
+use rmcp::RoleClient;
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use tokio::process::{ChildStderr, ChildStdout};
+use tokio::task::JoinHandle;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::launch::Launch;
+use super::switchboard::Switchboard;
+use crate::config::ChildConfig;
+use crate::error::{Context, Error, Result};
+use crate::limits;
+use crate::text::clip;
+use crate::wire::{self, Line, LineReader, LineWriter, Outline, Unreadable};
+
+/// How long a child gets after its input ends, and again after SIGTERM. Clients give us two seconds in all.
+const GRACE: Duration = Duration::from_millis(700);
+/// How long to go on reading from a child that has exited, in case a grandchild holds its pipes.
+const LAST_WORDS: Duration = Duration::from_millis(200);
+const QUOTED_LINES: usize = 5;
+const LOGGED_LINE_BYTES: usize = 4096;
+
+/// Dropping it also stops the process, without waiting.
+pub(super) struct Child {
+    wanted: Option<DropGuard>,
+    watcher: Option<JoinHandle<()>>,
+}
+
+impl Child {
+    pub(super) fn start(name: &str, config: &ChildConfig, board: Arc<Switchboard>) -> Result<(Self, Pipes)> {
+        let launch = Launch::resolve(config)?;
+        let mut command = launch.command()?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut command = CommandWrap::from(command);
+        // A group, so that whatever a launcher starts is stopped with it.
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::tokio::JobObject);
+        let mut process = command.wrap(KillOnDrop).spawn().context("cannot start it")?;
+        let (Some(stdin), Some(stdout), Some(stderr)) =
+            (process.stdin().take(), process.stdout().take(), process.stderr().take())
+        else {
+            return Err(Error::new("cannot open its pipes"));
+        };
+        let output = Arc::new(Output { name: name.to_owned(), secrets: launch.secrets, last_lines: Mutex::default() });
+        let (unwanted, gone) = (CancellationToken::new(), CancellationToken::new());
+        let pipes = Pipes {
+            reader: LineReader::new(stdout, limits::MESSAGE_BYTES),
+            writer: Some(LineWriter::new(stdin)),
+            board: board.clone(),
+            output: output.clone(),
+            unwanted: unwanted.clone(),
+            gone: gone.clone(),
+        };
+        let wanted = unwanted.clone().drop_guard();
+        let watcher = tokio::spawn(async move {
+            let logging = tokio::spawn(output.clone().log_stderr(stderr));
+            let status = wait_or_stop(&mut *process, &unwanted).await;
+            let _ = timeout(LAST_WORDS, logging).await;
+            board.lose(output.epitaph(&status));
+            sleep(if unwanted.is_cancelled() { Duration::ZERO } else { LAST_WORDS }).await;
+            gone.cancel();
+        });
+        Ok((Self { wanted: Some(wanted), watcher: Some(watcher) }, pipes))
+    }
+
+    pub(super) async fn wait_until_stopped(&mut self) {
+        self.wanted = None;
+        if let Some(watcher) = &mut self.watcher {
+            let _ = watcher.await;
+        }
+        self.watcher = None;
+    }
+
+    pub(super) async fn stop(mut self) {
+        self.wait_until_stopped().await;
+    }
+}
+
+/// Returns how it ended, once nothing is left of its process group.
+async fn wait_or_stop(process: &mut dyn ChildWrapper, unwanted: &CancellationToken) -> String {
+    let mut status = unwanted.run_until_cancelled(process.inner_mut().wait()).await;
+    if status.is_none() {
+        status = timeout(GRACE, process.inner_mut().wait()).await.ok();
+    }
+    #[cfg(unix)]
+    if status.is_none() {
+        const SIGTERM: i32 = 15;
+        let _ = process.signal(SIGTERM);
+        status = timeout(GRACE, process.inner_mut().wait()).await.ok();
+    }
+    let _ = process.start_kill();
+    let _ = timeout(GRACE, process.inner_mut().wait()).await;
+    match status {
+        Some(Ok(status)) => format!("it exited ({status})"),
+        _ => "it was stopped".to_owned(),
+    }
+}
+
+/// What a child prints that is not MCP.
+struct Output {
+    name: String,
+    secrets: Vec<String>,
+    last_lines: Mutex<VecDeque<String>>,
+}
+
+impl Output {
+    fn log(&self, stream: &str, line: &[u8]) -> String {
+        let text = self
+            .secrets
+            .iter()
+            .fold(String::from_utf8_lossy(line).into_owned(), |text, secret| text.replace(secret, "***"));
+        let text = clip(&text, LOGGED_LINE_BYTES);
+        tracing::info!(upstream = self.name, "upstream '{}' {stream}: {text}", self.name);
+        text.to_owned()
+    }
+
+    async fn log_stderr(self: Arc<Self>, stderr: ChildStderr) {
+        let mut lines = LineReader::new(stderr, limits::MESSAGE_BYTES);
+        while let Some(line) = lines.next().await {
+            let text =
+                self.log("stderr", if let Line::Whole(line) = &line { line } else { b"(a line too long to log)" });
+            let mut last_lines = self.last_lines.lock();
+            last_lines.push_back(clip(&text, 300).to_owned());
+            if last_lines.len() > QUOTED_LINES {
+                last_lines.pop_front();
+            }
+        }
+    }
+
+    fn epitaph(&self, status: &str) -> String {
+        match self.last_lines.lock().make_contiguous() {
+            [] => status.to_owned(),
+            lines => format!("{status}; its last stderr lines: {}", lines.join(" | ")),
+        }
+    }
+}
+
+pub(super) struct Pipes {
+    reader: LineReader<ChildStdout>,
+    writer: Option<LineWriter>,
+    board: Arc<Switchboard>,
+    output: Arc<Output>,
+    unwanted: CancellationToken,
+    gone: CancellationToken,
+}
+
+impl Pipes {
+    fn unreadable(&self, outline: &Outline, problem: &Unreadable) {
+        tracing::warn!("upstream '{}' sent a message that was dropped: {problem}", self.output.name);
+        match (&outline.id, &self.writer) {
+            (Some(id), Some(writer)) if outline.has_method => {
+                drop(writer.enqueue(&ClientJsonRpcMessage::error(problem.clone().into(), Some(id.clone()))))
+            }
+            (id, _) if outline.is_reply() => {
+                self.board.garbled(id.as_ref(), format!("its reply cannot be read: {problem}"))
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Transport<RoleClient> for Pipes {
+    type Error = io::Error;
+
+    fn send(&mut self, message: ClientJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let sent = self.writer.as_ref().map(|writer| writer.send(&message));
+        async { sent.ok_or(io::ErrorKind::BrokenPipe)?.await }
+    }
+
+    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
+        loop {
+            let line = tokio::select! {
+                biased;
+                line = self.reader.next() => line,
+                () = self.gone.cancelled() => None,
+            };
+            match line {
+                Some(Line::Whole(line)) => match (wire::from_upstream(&line), &line) {
+                    (Ok(message), _) => return Some(message),
+                    (Err(problem), line) => match Outline::of(line) {
+                        outline if outline.is_reply() || outline.has_method && outline.id.is_some() => {
+                            self.unreadable(&outline, &problem)
+                        }
+                        _ => drop(self.output.log("stdout", line)),
+                    },
+                },
+                Some(Line::TooLong(outline)) => self.unreadable(&outline, &Unreadable::TooLong),
+                None => {
+                    // A process that has closed its output is of no use, even if it lives on.
+                    self.unwanted.cancel();
+                    return None;
+                }
+            }
+        }
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        self.writer = None;
+        Ok(())
+    }
+}

@@ -1,0 +1,269 @@
+//! One request to a connected upstream: its `_meta`, its progress, its time-out and its end.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::{
+    ClientRequest, CustomNotification, CustomRequest, GetExtensions, JsonObject, RequestMetaObject, ServerPeerInfo,
+    ServerResult,
+};
+use rmcp::service::{PeerRequestOptions, RequestHandle};
+use rmcp::{Peer, RoleClient, ServiceError};
+use serde_json::Value;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep, timeout};
+use tokio_util::task::TaskTracker;
+
+use super::connect::EXIT_PATIENCE;
+use super::http;
+use super::switchboard::{Line, Notice, Switchboard};
+use crate::model::{Client, Failure, Mask};
+use crate::wire::convert;
+
+/// How many notifications may wait for a slow client.
+const NOTICE_BACKLOG: usize = 65_536;
+/// The time-out while a person may be answering the upstream's question.
+const ASKING_TIMEOUT: Duration = Duration::from_secs(600);
+/// An upstream may go on with an abandoned call, so for this long it still counts as a possible cause.
+const ABANDONED_FOR: Duration = Duration::from_secs(30);
+const RESERVED_META: &str = "io.modelcontextprotocol/";
+
+/// Everything that may be sent without a decision.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Method {
+    ListTools,
+    ListPrompts,
+    ListResources,
+    ListTemplates,
+    GetPrompt,
+    ReadResource,
+    Subscribe,
+    Unsubscribe,
+    Complete,
+    SetLogLevel,
+}
+
+impl Method {
+    pub(super) fn as_str(self) -> &'static str {
+        match self {
+            Self::ListTools => "tools/list",
+            Self::ListPrompts => "prompts/list",
+            Self::ListResources => "resources/list",
+            Self::ListTemplates => "resources/templates/list",
+            Self::GetPrompt => "prompts/get",
+            Self::ReadResource => "resources/read",
+            Self::Subscribe => "resources/subscribe",
+            Self::Unsubscribe => "resources/unsubscribe",
+            Self::Complete => "completion/complete",
+            Self::SetLogLevel => "logging/setLevel",
+        }
+    }
+}
+
+pub(super) struct Connection {
+    pub peer: Peer<RoleClient>,
+    pub info: Arc<ServerPeerInfo>,
+    board: Arc<Switchboard>,
+    over_http: bool,
+    exchanges: TaskTracker,
+}
+
+impl Connection {
+    pub(super) fn new(
+        peer: Peer<RoleClient>,
+        info: Arc<ServerPeerInfo>,
+        board: Arc<Switchboard>,
+        over_http: bool,
+    ) -> Self {
+        Self { peer, info, board, over_http, exchanges: TaskTracker::new() }
+    }
+
+    pub(super) fn is_modern(&self) -> bool {
+        !self.info.protocol_version.has_initialize()
+    }
+
+    /// Whether it has a session that the server could forget.
+    pub(super) fn may_expire(&self) -> bool {
+        self.over_http && !self.is_modern()
+    }
+
+    pub(super) fn lose(&self, reason: String) {
+        self.board.lose(reason);
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        self.board.is_lost()
+    }
+
+    pub(super) async fn lost(&self) -> String {
+        self.board.lost().await
+    }
+
+    pub(super) async fn idle(&self) {
+        self.exchanges.close();
+        self.exchanges.wait().await;
+    }
+
+    pub(super) async fn tell_roots_changed(&self) {
+        if !self.is_modern() {
+            let _ = self
+                .peer
+                .send_notification(CustomNotification::new("notifications/roots/list_changed", None).into())
+                .await;
+        }
+    }
+
+    pub(super) async fn request(
+        &self,
+        method: Method,
+        params: JsonObject,
+        client: Option<&Arc<Client>>,
+        limit: Duration,
+    ) -> Result<JsonObject, Failure> {
+        let request = CustomRequest::new(method.as_str(), Some(params.into()));
+        let result = self.exchange(request.into(), client, None, limit).await?;
+        convert(&result)
+            .map_err(|_| Failure::OutcomeUnknown(format!("its answer to {} is not an object", method.as_str())))
+    }
+
+    /// Sends a request once. `limit` starts again with each report of progress.
+    pub(super) async fn exchange(
+        &self,
+        mut request: ClientRequest,
+        client: Option<&Arc<Client>>,
+        mask: Option<Mask>,
+        limit: Duration,
+    ) -> Result<ServerResult, Failure> {
+        let _in_flight = self.exchanges.token();
+        if client.is_some_and(|client| client.cancelled.is_cancelled()) {
+            return Err(Failure::Cancelled);
+        }
+        let (notices, mut noticed) = mpsc::channel(NOTICE_BACKLOG);
+        request.extensions_mut().insert(Line { client: client.cloned(), mask, notices });
+        let mut options = PeerRequestOptions::no_options();
+        options.meta = client.map(|client| self.meta_for(client));
+        let sent = self.peer.send_cancellable_request(request, options).await;
+        let mut pending = Pending {
+            sent: Some(sent.map_err(|_| Failure::Unavailable("the connection has closed".into()))?),
+            board: &self.board,
+        };
+        let cancelled = async {
+            if let Some(client) = client { client.cancelled.cancelled().await } else { std::future::pending().await }
+        };
+        let deadline = sleep(limit);
+        tokio::pin!(cancelled, deadline);
+        loop {
+            tokio::select! {
+                biased;
+                () = &mut cancelled => return Err(Failure::Cancelled),
+                // Ahead of the answer, so that all that was sent before it is relayed before it.
+                Some(notice) = noticed.recv() => {
+                    match *notice {
+                        Notice::Garbled(problem) => return Err(Failure::OutcomeUnknown(problem)),
+                        Notice::Asking(true) => deadline.as_mut().reset(Instant::now() + limit.max(ASKING_TIMEOUT)),
+                        Notice::Asking(false) | Notice::Progress(_) => deadline.as_mut().reset(Instant::now() + limit),
+                        _ if deadline.deadline() <= Instant::now() => return Err(Failure::TimedOut(limit)),
+                        _ => {}
+                    }
+                    if let Some(client) = client {
+                        timeout(limit, relay(*notice, client, mask)).await.map_err(|_| Failure::TimedOut(limit))?;
+                    }
+                }
+                answer = pending.answer() => {
+                    // On another thread, a notice may have slipped in just ahead of the answer.
+                    while let (Ok(notice), Some(client)) = (noticed.try_recv(), client) {
+                        let _ = timeout(limit, relay(*notice, client, mask)).await;
+                    }
+                    return match answer {
+                        Ok(result) => Ok(result),
+                        Err(error) => Err(self.explain(error).await),
+                    };
+                }
+                () = &mut deadline => return Err(Failure::TimedOut(limit)),
+            }
+        }
+    }
+
+    /// The caller's `_meta`, less what describes its own link with us.
+    fn meta_for(&self, client: &Client) -> RequestMetaObject {
+        let mut meta = client.meta.clone();
+        meta.retain(|key, _| match key.strip_prefix(RESERVED_META) {
+            Some("protocolVersion") => false,
+            Some("clientInfo" | "clientCapabilities" | "logLevel") => self.is_modern(),
+            _ => key != "hold_id",
+        });
+        if self.is_modern() {
+            let mut capabilities = client.capabilities();
+            // Tasks would let work go on outside a decided call.
+            capabilities.extra.shift_remove("tasks");
+            capabilities
+                .extensions
+                .iter_mut()
+                .for_each(|extensions| drop(extensions.remove("io.modelcontextprotocol/tasks")));
+            meta.set_client_capabilities(capabilities);
+            meta.extend(
+                JsonObject::from_iter(
+                    client.log_level.map(|level| (format!("{RESERVED_META}logLevel"), level.as_str().into())),
+                )
+                .into(),
+            );
+        }
+        meta
+    }
+
+    async fn explain(&self, error: ServiceError) -> Failure {
+        match error {
+            ServiceError::McpError(error) => Failure::Answered(error),
+            ServiceError::TransportSend(error) if self.over_http => http::fault_in(&error)
+                .map_or_else(|| Failure::OutcomeUnknown("the connection failed".into()), http::Fault::as_failure),
+            _ if self.over_http => Failure::OutcomeUnknown("the connection closed before the answer came".into()),
+            _ => Failure::OutcomeUnknown(
+                timeout(EXIT_PATIENCE, self.lost()).await.unwrap_or_else(|_| "it has stopped reading its input".into()),
+            ),
+        }
+    }
+}
+
+async fn relay(notice: Notice, client: &Client, mask: Option<Mask>) {
+    let (method, mut params) = match notice {
+        Notice::Progress(params) if client.meta.contains_key("progressToken") => ("notifications/progress", params),
+        Notice::Log(params) if client.wants_log(&params) => ("notifications/message", params),
+        Notice::ElicitationComplete(params) if !client.modern => ("notifications/elicitation/complete", params),
+        _ => return,
+    };
+    if let Some(mask) = mask {
+        mask(&mut params);
+    }
+    if let Some(token) = params.get_mut("progressToken") {
+        *token = client.meta.get("progressToken").cloned().unwrap_or(Value::Null);
+    }
+    client.notify(method, params).await;
+}
+
+/// A request that awaits its answer. Dropping it tells the upstream to stop.
+struct Pending<'a> {
+    sent: Option<RequestHandle<RoleClient>>,
+    board: &'a Arc<Switchboard>,
+}
+
+impl Pending<'_> {
+    async fn answer(&mut self) -> Result<ServerResult, ServiceError> {
+        let Some(sent) = &mut self.sent else { return Err(ServiceError::TransportClosed) };
+        let answer = (&mut sent.rx).await.unwrap_or(Err(ServiceError::TransportClosed));
+        self.board.hang_up(&sent.id);
+        self.sent = None;
+        answer
+    }
+}
+
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        let (Some(sent), Ok(runtime)) = (self.sent.take(), tokio::runtime::Handle::try_current()) else { return };
+        let (board, id) = (self.board.clone(), sent.id.clone());
+        runtime.spawn(async move {
+            let _ = timeout(ABANDONED_FOR, sent.cancel(Some("the caller is no longer waiting".into()))).await;
+            sleep(ABANDONED_FOR).await;
+            board.hang_up(&id);
+        });
+    }
+}

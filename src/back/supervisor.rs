@@ -1,0 +1,202 @@
+//! Keeps each upstream connected and its tool list current, until it is retired.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use rmcp::model::Tool;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::connect::{Connector, Link};
+use super::listing::list_tools;
+use super::upstream::{Phase, Upstream};
+use crate::config::{Endpoint, UpstreamConfig};
+use crate::model::{Audience, Event, List};
+
+const FIRST_DELAY: Duration = Duration::from_millis(100);
+/// Calls wait through a delay up to this long, instead of being refused.
+const SHORT_DELAY: Duration = Duration::from_secs(2);
+/// A connection that lasts this long resets the back-off.
+const STABLE: Duration = Duration::from_secs(10);
+/// Paces an upstream that announces changes without end.
+const REFRESH_PAUSE: Duration = Duration::from_millis(50);
+
+/// What all supervisors of one gateway share.
+pub(crate) struct Supervision {
+    pub audience: Arc<Audience>,
+    /// Rises with every change that affects the catalog.
+    generation: AtomicU64,
+    halted: CancellationToken,
+    tasks: TaskTracker,
+}
+
+impl Supervision {
+    pub(crate) fn new(audience: Audience) -> Arc<Self> {
+        Arc::new(Self {
+            audience: Arc::new(audience),
+            generation: AtomicU64::new(0),
+            halted: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        })
+    }
+
+    pub(super) fn generation(&self) -> u64 {
+        self.generation.load(Ordering::Acquire)
+    }
+
+    pub(super) fn supervise(self: &Arc<Self>, config: &Arc<UpstreamConfig>) -> Arc<Upstream> {
+        let upstream = Arc::new(Upstream::new(config.clone(), self.audience.clone(), self.halted.child_token()));
+        self.tasks.spawn(Supervisor { shared: self.clone(), upstream: upstream.clone() }.run());
+        upstream
+    }
+
+    /// Starts to stop every upstream, without waiting for calls.
+    pub(crate) fn halt(&self) {
+        self.halted.cancel();
+        self.tasks.close();
+    }
+
+    /// Returns when every child process is gone.
+    pub(crate) async fn stop(&self) {
+        self.halt();
+        self.tasks.wait().await;
+    }
+}
+
+struct Supervisor {
+    shared: Arc<Supervision>,
+    upstream: Arc<Upstream>,
+}
+
+impl Supervisor {
+    async fn run(self) {
+        let Upstream { config, retired, .. } = &*self.upstream;
+        // Trying a URL is cheap, and starting a process is not.
+        let longest_delay = Duration::from_secs(if matches!(config.endpoint, Endpoint::Http(_)) { 5 } else { 30 });
+        let mut connector = Connector::new(self.upstream.clone());
+        let mut delay = FIRST_DELAY;
+        while !retired.is_cancelled() {
+            match connector.connect().await {
+                Ok((link, tools)) => {
+                    let connected_at = Instant::now();
+                    let lost = self.serve(link, tools, delay).await;
+                    if connected_at.elapsed() > STABLE {
+                        delay = FIRST_DELAY;
+                    }
+                    if let Some(reason) = lost {
+                        tracing::warn!("upstream '{}' was lost: {reason}; reconnecting", config.name);
+                    }
+                }
+                Err(_) if retired.is_cancelled() => break,
+                Err(reason) => self.report_down(reason),
+            }
+            retired.run_until_cancelled(sleep(delay)).await;
+            delay = (delay * 2).min(longest_delay);
+        }
+        self.upstream.status.send_modify(|status| status.phase = Phase::Down("it was stopped".into()));
+    }
+
+    /// Serves one connection. Returns why it was lost, or `None` if the upstream was retired.
+    async fn serve(&self, link: Link, tools: Vec<Tool>, next_delay: Duration) -> Option<String> {
+        let Upstream { config, retired, .. } = &*self.upstream;
+        let (connection, connected_at) = (link.connection.clone(), Instant::now());
+        let target = &config.target;
+        tracing::info!(
+            "upstream '{}' connected ({} tool(s), target={}/{})",
+            config.name,
+            tools.len(),
+            target.system,
+            target.environment
+        );
+        self.upstream.listings.invalidate_all();
+        self.enter(Phase::Up(connection.clone()), Some(tools));
+        let lost = tokio::select! {
+            reason = connection.lost() => Some(reason),
+            () = retired.cancelled() => None,
+            () = async { tokio::join!(self.upstream.send_log_level(&connection), self.keep_tools_current(&link)); } => None,
+        };
+        if let Some(reason) = &lost {
+            let back_soon = next_delay <= SHORT_DELAY || connected_at.elapsed() > STABLE;
+            self.enter(if back_soon { Phase::Reconnecting } else { Phase::Down(reason.clone()) }, None);
+        }
+        let halted = self.shared.halted.clone();
+        let closing = self.shared.tasks.spawn(async move {
+            halted.run_until_cancelled(connection.idle()).await;
+            link.close().await;
+        });
+        if matches!(config.endpoint, Endpoint::Child(_)) {
+            // Its successor may need a port or a lock that it holds.
+            let _ = closing.await;
+        }
+        lost
+    }
+
+    async fn keep_tools_current(&self, link: &Link) {
+        let Upstream { config, status, .. } = &*self.upstream;
+        let mut watcher = status.subscribe();
+        while watcher.wait_for(|status| status.refreshes_wanted > status.refreshes_done).await.is_ok() {
+            let (mut wanted, mut announced) = (0, false);
+            status.send_modify(|status| {
+                (wanted, announced) = (status.refreshes_wanted, std::mem::take(&mut status.change_announced))
+            });
+            let listed = list_tools(&link.connection, config).await;
+            let failed = listed
+                .as_ref()
+                .inspect_err(|reason| tracing::warn!("upstream '{}' keeps its old tools: {reason}", config.name))
+                .is_err();
+            let mut differs = false;
+            status.send_modify(|status| {
+                if let Some(tools) = listed.ok().filter(|tools| *status.tools != **tools) {
+                    (status.tools, differs) = (tools.into(), true);
+                    self.shared.generation.fetch_add(1, Ordering::Release);
+                }
+                (status.refreshes_done, status.listed_at) = (wanted, Instant::now());
+            });
+            if differs || announced && !failed {
+                self.shared.audience.announce(Event::Changed(List::Tools));
+            }
+            if failed {
+                sleep(SHORT_DELAY).await;
+                self.upstream.want_refresh(announced);
+            }
+            sleep(REFRESH_PAUSE).await;
+        }
+    }
+
+    fn report_down(&self, reason: String) {
+        let is_news = !matches!(&self.upstream.status.borrow().phase, Phase::Down(known) if *known == reason);
+        if is_news {
+            tracing::warn!("upstream '{}' unreachable: {reason}", self.upstream.config.name);
+            self.enter(Phase::Down(reason), None);
+        }
+    }
+
+    /// Changes phase, and tells clients if that changes what they can list.
+    fn enter(&self, phase: Phase, tools: Option<Vec<Tool>>) {
+        let is_offered = |phase: &Phase| matches!(phase, Phase::Up(_) | Phase::Reconnecting);
+        let mut lists_changed = false;
+        self.upstream.status.send_modify(|status| {
+            lists_changed = tools.is_some() || is_offered(&status.phase) != is_offered(&phase);
+            if let (Phase::Up(connection), Some(tools)) = (&phase, tools) {
+                (status.info, status.tools, status.listed_at) =
+                    (Some(connection.info.clone()), tools.into(), Instant::now());
+            }
+            status.phase = phase;
+            self.shared.generation.fetch_add(u64::from(lists_changed), Ordering::Release);
+        });
+        if let Some(info) = self.upstream.info().filter(|_| lists_changed) {
+            let offers = &info.capabilities;
+            let lists = [
+                (List::Tools, true),
+                (List::Prompts, offers.prompts.is_some()),
+                (List::Resources, offers.resources.is_some()),
+            ];
+            lists
+                .into_iter()
+                .filter(|(_, offered)| *offered)
+                .for_each(|(list, _)| self.shared.audience.announce(Event::Changed(list)));
+        }
+    }
+}

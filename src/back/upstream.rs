@@ -1,0 +1,217 @@
+//! One upstream's state, across all of its connections.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rmcp::model::{JsonObject, ServerPeerInfo, Tool};
+use serde_json::json;
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::connection::{Connection, Method};
+use super::listing::Listings;
+use super::subscription::Subscriptions;
+use crate::config::UpstreamConfig;
+use crate::model::{Audience, Client, Failure, LogLevel};
+
+/// How long a request waits for an upstream that is coming straight back.
+const RECONNECT_PATIENCE: Duration = Duration::from_secs(10);
+/// An upstream that announces no changes is asked again when its list is this old.
+const LIST_LIFETIME: Duration = Duration::from_secs(5);
+
+pub(super) enum Phase {
+    Starting,
+    Up(Arc<Connection>),
+    Reconnecting,
+    Down(String),
+}
+
+pub(super) struct Status {
+    pub phase: Phase,
+    /// What it said when it was last up.
+    pub info: Option<Arc<ServerPeerInfo>>,
+    pub tools: Arc<[Tool]>,
+    pub listed_at: Instant,
+    /// Requests to list the tools again: how many were made, and how many have been served.
+    pub refreshes_wanted: u64,
+    pub refreshes_done: u64,
+    /// The upstream itself asked for a refresh, so clients hear of it even if nothing differs.
+    pub change_announced: bool,
+}
+
+pub(crate) struct Upstream {
+    /// As it was at the start. Only what [`Upstream::serves`] compares may be read from it.
+    pub(super) config: Arc<UpstreamConfig>,
+    pub(super) status: watch::Sender<Status>,
+    pub(super) audience: Arc<Audience>,
+    pub(super) retired: CancellationToken,
+    pub(super) listings: Listings,
+    pub(super) subscriptions: Subscriptions,
+    log_level: Mutex<Option<LogLevel>>,
+}
+
+impl Upstream {
+    pub(super) fn new(config: Arc<UpstreamConfig>, audience: Arc<Audience>, retired: CancellationToken) -> Self {
+        let status = watch::Sender::new(Status {
+            phase: Phase::Starting,
+            info: None,
+            tools: Arc::default(),
+            listed_at: Instant::now(),
+            refreshes_wanted: 0,
+            refreshes_done: 0,
+            change_announced: false,
+        });
+        Self {
+            config,
+            status,
+            audience,
+            retired,
+            listings: Listings::default(),
+            subscriptions: Subscriptions::default(),
+            log_level: Mutex::default(),
+        }
+    }
+
+    /// Whether `config` would make the same connection.
+    pub(super) fn serves(&self, config: &UpstreamConfig) -> bool {
+        let own = &self.config;
+        own.name == config.name
+            && own.endpoint == config.endpoint
+            && own.protocol == config.protocol
+            && own.connect_timeout == config.connect_timeout
+    }
+
+    /// Stops it, once its calls in flight have ended.
+    pub(crate) fn retire(&self) {
+        self.retired.cancel();
+    }
+
+    pub(crate) fn is_starting(&self) -> bool {
+        matches!(self.status.borrow().phase, Phase::Starting)
+    }
+
+    pub(crate) fn is_up(&self) -> bool {
+        matches!(self.status.borrow().phase, Phase::Up(_))
+    }
+
+    pub(crate) fn info(&self) -> Option<Arc<ServerPeerInfo>> {
+        self.status.borrow().info.clone()
+    }
+
+    /// Its last list of tools, and whether to offer them.
+    pub(crate) fn tools(&self) -> (Arc<[Tool]>, bool) {
+        let status = self.status.borrow();
+        (status.tools.clone(), !matches!(status.phase, Phase::Down(_)))
+    }
+
+    async fn until(&self, reached: impl Fn(&Status) -> bool) {
+        // The sender is ours, so it cannot close.
+        let _ = self.status.subscribe().wait_for(reached).await;
+    }
+
+    /// Waits for the first attempt to connect. The error says why the upstream is down.
+    pub(crate) async fn started(&self) -> Result<(), String> {
+        self.until(|status| !matches!(status.phase, Phase::Starting)).await;
+        match &self.status.borrow().phase {
+            Phase::Down(reason) => Err(reason.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn current(&self) -> Result<Arc<Connection>, String> {
+        match &self.status.borrow().phase {
+            Phase::Up(connection) if !connection.is_lost() => Ok(connection.clone()),
+            Phase::Down(reason) => Err(format!("upstream '{}' is down: {reason}", self.config.name)),
+            _ => Err(format!("upstream '{}' is still connecting", self.config.name)),
+        }
+    }
+
+    /// The connection, after a short wait if it is being made again.
+    pub(super) async fn connection(&self) -> Result<Arc<Connection>, String> {
+        if let Ok(connection) = self.current() {
+            return Ok(connection);
+        }
+        let settled = self.until(|status| match &status.phase {
+            Phase::Up(connection) => !connection.is_lost(),
+            Phase::Reconnecting => false,
+            Phase::Starting | Phase::Down(_) => true,
+        });
+        let _ = timeout(RECONNECT_PATIENCE, settled).await;
+        self.current()
+    }
+
+    pub(super) async fn connection_after(&self, lost: &Connection) -> Result<Arc<Connection>, String> {
+        lost.lose("it has ended the session".into());
+        self.connection().await
+    }
+
+    /// Sends a request that is not a tool call.
+    pub(crate) async fn relay(
+        &self,
+        method: Method,
+        params: JsonObject,
+        client: Option<&Arc<Client>>,
+        limit: Duration,
+    ) -> Result<JsonObject, Failure> {
+        let connection = self.connection().await.map_err(Failure::Unavailable)?;
+        match connection.request(method, params.clone(), client, limit).await {
+            Err(Failure::SessionExpired) => {
+                self.connection_after(&connection)
+                    .await
+                    .map_err(Failure::Unavailable)?
+                    .request(method, params, client, limit)
+                    .await
+            }
+            answer => answer,
+        }
+    }
+
+    pub(super) fn want_refresh(&self, announced: bool) {
+        self.status.send_modify(|status| {
+            status.refreshes_wanted += 1;
+            status.change_announced |= announced;
+        });
+    }
+
+    pub(super) fn poll_tools(&self) {
+        let announces = self.info().and_then(|info| info.capabilities.tools.as_ref()?.list_changed) == Some(true);
+        let is_old = self.status.borrow().listed_at.elapsed() > LIST_LIFETIME;
+        if is_old && !announces {
+            self.want_refresh(false);
+        }
+    }
+
+    /// If the tool list is known to be stale, a future that ends when it no longer is.
+    pub(super) fn refreshed(&self) -> Option<impl Future<Output = ()>> {
+        let wanted = self.status.borrow().refreshes_wanted;
+        let served = move |status: &Status| status.refreshes_done >= wanted || !matches!(status.phase, Phase::Up(_));
+        let is_stale = !served(&self.status.borrow());
+        is_stale.then(|| self.until(served))
+    }
+
+    /// Asks for log messages from `level` up, now and after each reconnection.
+    pub(crate) async fn set_log_level(&self, level: LogLevel) {
+        *self.log_level.lock() = Some(level);
+        if let Ok(connection) = self.current() {
+            self.send_log_level(&connection).await;
+        }
+    }
+
+    /// A modern upstream is told with each request instead.
+    pub(super) async fn send_log_level(&self, connection: &Connection) {
+        let level = *self.log_level.lock();
+        if let Some(level) = level.filter(|_| connection.info.capabilities.logging.is_some() && !connection.is_modern())
+        {
+            let params = JsonObject::from_iter([("level".to_owned(), json!(level.as_str()))]);
+            let _ = connection.request(Method::SetLogLevel, params, None, self.config.connect_timeout).await;
+        }
+    }
+
+    pub(crate) async fn tell_roots_changed(&self) {
+        if let Ok(connection) = self.current() {
+            connection.tell_roots_changed().await;
+        }
+    }
+}

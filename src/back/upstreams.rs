@@ -1,0 +1,121 @@
+//! The upstreams of one version of the config.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+use parking_lot::Mutex;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::{Catalog, Supervision, Upstream, names};
+use crate::classify::Rules;
+use crate::config::mappings::Mappings;
+use crate::config::pins::Pins;
+use crate::config::{Config, UpstreamConfig};
+
+/// How long after the start a request waits for upstreams that are still connecting.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// How long a list waits for a busy upstream, before it makes do with what it last said.
+const REFRESH_PATIENCE: Duration = Duration::from_secs(2);
+
+/// An upstream with its current settings. A reload may change those and keep the connection.
+#[derive(Clone)]
+pub(crate) struct Member {
+    pub config: Arc<UpstreamConfig>,
+    pub upstream: Arc<Upstream>,
+    pub rules: Rules,
+}
+
+impl Member {
+    pub(crate) fn full_name(&self, own_name: &str) -> String {
+        names::full_name(&self.config, own_name)
+    }
+
+    /// The upstream's own name for `name`, if the prefix allows it to be one of its own.
+    pub(crate) fn own_name<'a>(&self, name: &'a str) -> Option<&'a str> {
+        if self.config.prefix { name.strip_prefix(&self.config.name)?.strip_prefix("__") } else { Some(name) }
+    }
+}
+
+pub(crate) struct Upstreams {
+    pub members: Vec<Member>,
+    pub(super) pins: Pins,
+    pub(super) max_tool_name: usize,
+    supervision: Arc<Supervision>,
+    patient_until: Instant,
+    /// With the generation that it was built from.
+    catalog: Mutex<Option<(u64, Arc<Catalog>)>>,
+}
+
+impl Upstreams {
+    /// Starts connecting, in parallel. Connections of `earlier` whose settings are unchanged are kept.
+    pub(crate) fn start(
+        config: &Config,
+        mappings: &Mappings,
+        pins: Pins,
+        supervision: &Arc<Supervision>,
+        earlier: Option<&Self>,
+    ) -> Self {
+        let member = |config: &Arc<UpstreamConfig>| {
+            let kept = earlier.into_iter().flat_map(|earlier| &earlier.members).find(|old| old.upstream.serves(config));
+            let upstream = kept.map_or_else(|| supervision.supervise(config), |old| old.upstream.clone());
+            Member { config: config.clone(), upstream, rules: mappings.rules_for(config) }
+        };
+        Self {
+            members: config.upstreams.iter().map(member).collect(),
+            pins,
+            max_tool_name: config.max_tool_name,
+            supervision: supervision.clone(),
+            patient_until: earlier.map_or_else(|| Instant::now() + PATIENCE, |earlier| earlier.patient_until),
+            catalog: Mutex::default(),
+        }
+    }
+
+    /// The members whose connection `other` does not share.
+    pub(crate) fn not_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Member> {
+        self.members
+            .iter()
+            .filter(|ours| !other.members.iter().any(|theirs| Arc::ptr_eq(&ours.upstream, &theirs.upstream)))
+    }
+
+    /// Only a modern upstream answers `input_required`, and one that has not connected yet may be one.
+    pub(crate) fn may_ask_for_input(&self) -> bool {
+        self.members
+            .iter()
+            .any(|member| member.upstream.info().is_none_or(|info| !info.protocol_version.has_initialize()))
+    }
+
+    pub(crate) fn catalog(&self) -> Arc<Catalog> {
+        let generation = self.supervision.generation();
+        let mut cached = self.catalog.lock();
+        match &*cached {
+            Some((built_from, catalog)) if *built_from == generation => catalog.clone(),
+            _ => cached.insert((generation, Arc::new(Catalog::build(self)))).1.clone(),
+        }
+    }
+
+    /// Waits, for a while, until each of `members` has connected or failed once.
+    pub(crate) async fn settle<'a>(&self, members: impl Iterator<Item = &'a Member>) {
+        let starting: Vec<_> = members.filter(|member| member.upstream.is_starting()).collect();
+        if !starting.is_empty() {
+            let _ =
+                timeout_at(self.patient_until, join_all(starting.iter().map(|member| member.upstream.started()))).await;
+        }
+    }
+
+    /// The catalog, with every change that `members` have announced so far.
+    pub(super) async fn catalog_after<'a>(&self, members: impl Iterator<Item = &'a Member> + Clone) -> Arc<Catalog> {
+        self.settle(members.clone()).await;
+        let stale: Vec<_> = members.filter_map(|member| member.upstream.refreshed()).collect();
+        if !stale.is_empty() {
+            let _ = timeout(REFRESH_PATIENCE, join_all(stale)).await;
+        }
+        self.catalog()
+    }
+
+    /// The catalog to answer `tools/list` from.
+    pub(crate) async fn fresh_catalog(&self) -> Arc<Catalog> {
+        self.members.iter().for_each(|member| member.upstream.poll_tools());
+        self.catalog_after(self.members.iter()).await
+    }
+}

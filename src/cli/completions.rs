@@ -1,0 +1,23 @@
+//! `reeflex-mcp completions`.
+
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+use super::output::say;
+use crate::error::Result;
+
+/// Print a shell's completion script
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  source <(reeflex-mcp completions bash)")]
+pub(super) struct Args {
+    shell: clap_complete::Shell,
+}
+
+pub(super) fn run(args: &Args) -> Result<ExitCode> {
+    // Through a buffer, because the generator panics when its reader has gone.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut super::Cli::command(), "reeflex-mcp", &mut script);
+    say!("{}", String::from_utf8_lossy(&script).trim_end());
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,46 @@
+//! The signals that a running gateway obeys.
+
+use crate::error::Result;
+
+pub(super) enum Signal {
+    #[cfg_attr(not(unix), expect(dead_code))]
+    Reload,
+    Stop,
+}
+
+#[cfg(unix)]
+pub(super) struct Signals([tokio::signal::unix::Signal; 3]);
+
+#[cfg(unix)]
+impl Signals {
+    pub(super) fn new() -> Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+
+        let listen = |kind| crate::error::Context::context(signal(kind), "cannot listen for signals");
+        Ok(Self([listen(SignalKind::hangup())?, listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?]))
+    }
+
+    pub(super) async fn next(&mut self) -> Signal {
+        let [hangup, terminate, interrupt] = &mut self.0;
+        tokio::select! {
+            _ = hangup.recv() => Signal::Reload,
+            _ = terminate.recv() => Signal::Stop,
+            _ = interrupt.recv() => Signal::Stop,
+        }
+    }
+}
+
+#[cfg(not(unix))]
+pub(super) struct Signals;
+
+#[cfg(not(unix))]
+impl Signals {
+    pub(super) fn new() -> Result<Self> {
+        Ok(Self)
+    }
+
+    pub(super) async fn next(&mut self) -> Signal {
+        let _ = tokio::signal::ctrl_c().await;
+        Signal::Stop
+    }
+}

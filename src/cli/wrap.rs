@@ -1,0 +1,46 @@
+//! `reeflex-mcp wrap`: govern one server, with no config file.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use super::serve::{self, Listening};
+use crate::config::Wrapped;
+use crate::config::scalars::Seconds;
+use crate::decision::{Environment, Mode};
+use crate::error::Result;
+use crate::lifecycle;
+
+/// Govern one server with no config file, on the bundled core unless REEFLEX_CORE_URL is set
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Example:\n  reeflex-mcp wrap --mode enforce -- npx -y @modelcontextprotocol/server-filesystem /data"
+)]
+pub(super) struct Args {
+    /// Chooses the mapping [default: the starter for a well-known server, or else the program's name]
+    #[arg(long)]
+    system: Option<String>,
+    /// How strictly the policy reads
+    #[arg(long, ignore_case = true, default_value = "production")]
+    environment: Environment,
+    /// Record verdicts, or obey them [default: REEFLEX_MODE, or observe]
+    #[arg(long, ignore_case = true)]
+    mode: Option<Mode>,
+    #[command(flatten)]
+    pub listening: Listening,
+    /// The server's program and arguments
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<String>,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    let Args { system, environment, mode, listening, command } = args;
+    let program = || Some(Path::new(command.first()?).file_stem()?.to_string_lossy().into_owned());
+    let system = system
+        .or_else(|| lifecycle::starter(&command).map(str::to_owned))
+        .or_else(program)
+        .unwrap_or_else(|| "server".into());
+    let connect_timeout =
+        lifecycle::starts_slowly(&command).then(|| Seconds(Duration::from_secs_f64(lifecycle::SLOW_START)));
+    serve::serve(Wrapped { command, system, environment, mode, connect_timeout }.into_config()?, listening).await
+}

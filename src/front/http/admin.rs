@@ -1,0 +1,36 @@
+//! `POST /admin/reload`.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use http::{HeaderMap, StatusCode};
+use serde_json::{Value, json};
+
+use super::gate::{Rejection, check_host, check_origin};
+use crate::runtime::{Front, Runtime};
+use crate::secret::{Secret, bearer};
+
+pub(super) async fn reload(State(runtime): State<Arc<Runtime>>, headers: HeaderMap) -> Result<Json<Value>, Rejection> {
+    let service = &runtime.snapshot().config.service;
+    check_host(&headers, service, runtime.front())?;
+    check_origin(&headers, service)?;
+    let is_admin = match Secret::from_env("REEFLEX_MCP_ADMIN_TOKEN") {
+        Some(token) => bearer(&headers).is_some_and(|presented| token.matches(presented)),
+        None => matches!(runtime.front(), Front::Http { is_loopback: true, .. }),
+    };
+    if !is_admin {
+        return Err(Rejection::unauthorized("Bearer".into()));
+    }
+    // In a task of its own, so that a caller who hangs up cannot leave it half done.
+    let reloading = tokio::spawn(async move { runtime.reload().await }).await;
+    let reloaded = reloading
+        .map_err(|_| Rejection::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", "the reload was interrupted"))?
+        .map_err(|error| Rejection::new(StatusCode::BAD_REQUEST, "invalid_config", error.to_string()))?;
+    let failed: Vec<_> = reloaded.failed.iter().map(|(name, error)| json!({"name": name, "error": error})).collect();
+    let mut report = json!({"added": reloaded.added, "failed": failed, "removed": reloaded.removed});
+    if reloaded.added.is_empty() && failed.is_empty() {
+        report["note"] = "no new upstreams; any other change is in force".into();
+    }
+    Ok(Json(report))
+}

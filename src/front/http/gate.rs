@@ -1,0 +1,133 @@
+//! Who gets in: the Host and Origin checks, bearer tokens, and OAuth's discovery of both.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
+use http::header::{HOST, ORIGIN, WWW_AUTHENTICATE};
+use http::{HeaderMap, StatusCode};
+use serde_json::json;
+use url::Url;
+
+use crate::config::ServiceConfig;
+use crate::http_client::is_loopback;
+use crate::model::Caller;
+use crate::runtime::{Denial, Front, Runtime, Snapshot};
+use crate::secret::bearer;
+
+/// A request that is turned away before it reaches MCP.
+pub(super) struct Rejection {
+    pub status: StatusCode,
+    pub error: &'static str,
+    pub detail: Option<String>,
+    pub challenge: Option<String>,
+}
+
+impl Rejection {
+    pub(super) fn new(status: StatusCode, error: &'static str, detail: impl Into<String>) -> Self {
+        Self { status, error, detail: Some(detail.into()), challenge: None }
+    }
+
+    pub(super) fn unauthorized(challenge: String) -> Self {
+        Self { status: StatusCode::UNAUTHORIZED, error: "unauthorized", detail: None, challenge: Some(challenge) }
+    }
+}
+
+impl IntoResponse for Rejection {
+    fn into_response(self) -> Response {
+        let mut body = json!({"error": self.error});
+        if let Some(detail) = self.detail {
+            body["detail"] = detail.into();
+        }
+        (self.status, self.challenge.map(|challenge| [(WWW_AUTHENTICATE, challenge)]), Json(body)).into_response()
+    }
+}
+
+/// Stops a web page from reaching us through a name that it controls.
+pub(super) fn check_host(headers: &HeaderMap, service: &ServiceConfig, front: &Front) -> Result<(), Rejection> {
+    let host = headers.get(HOST).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let bound = if let Front::Http { host, .. } = front { Some(host) } else { None };
+    let is_allowed = host.parse::<http::uri::Authority>().is_ok_and(|authority| {
+        let name = authority.host().trim_matches(['[', ']']);
+        let is_listed = |allowed: &String| {
+            [host, authority.host(), name].iter().any(|form| allowed.trim_end_matches(":*").eq_ignore_ascii_case(form))
+        };
+        let is_local = name.eq_ignore_ascii_case("localhost")
+            || name.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback());
+        !host.contains('@') && (is_local || service.allowed_hosts.iter().chain(bound).any(is_listed))
+    });
+    if is_allowed {
+        Ok(())
+    } else {
+        Err(Rejection::new(
+            StatusCode::MISDIRECTED_REQUEST,
+            "invalid_host",
+            "this Host is not in service.allowed_hosts",
+        ))
+    }
+}
+
+pub(super) fn check_origin(headers: &HeaderMap, service: &ServiceConfig) -> Result<(), Rejection> {
+    let is_allowed = |origin: &http::HeaderValue| {
+        origin.to_str().ok().and_then(|text| Url::parse(text).ok()).is_some_and(|origin| {
+            is_loopback(&origin)
+                || service
+                    .allowed_origins
+                    .iter()
+                    .any(|allowed| Url::parse(allowed).is_ok_and(|allowed| same_origin(&allowed, &origin)))
+        })
+    };
+    if headers.get_all(ORIGIN).iter().all(is_allowed) {
+        return Ok(());
+    }
+    Err(Rejection::new(StatusCode::FORBIDDEN, "invalid_origin", "this Origin is not in service.allowed_origins"))
+}
+
+/// `Url::origin` would never match the scheme of a browser extension.
+fn same_origin(one: &Url, other: &Url) -> bool {
+    (one.scheme(), one.host_str(), one.port()) == (other.scheme(), other.host_str(), other.port())
+}
+
+pub(super) async fn identify(headers: &HeaderMap, snapshot: &Snapshot) -> Result<Arc<Caller>, Rejection> {
+    let problem = match snapshot.access.identify(bearer(headers)).await {
+        Ok(caller) => return Ok(caller),
+        Err(Denial::CannotCheck) => {
+            return Err(Rejection::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "keys_unavailable",
+                "the issuer's keys cannot be fetched",
+            ));
+        }
+        Err(Denial::NoToken) => String::new(),
+        Err(Denial::BadToken(reason)) => format!(r#", error="invalid_token", error_description="{reason}""#),
+    };
+    let metadata = resource(headers, &snapshot.config.service).map(|resource| {
+        let (origin, path) = (resource.origin().ascii_serialization(), resource.path().trim_end_matches('/'));
+        format!(r#", resource_metadata="{origin}/.well-known/oauth-protected-resource{path}""#)
+    });
+    Err(Rejection::unauthorized(format!(r#"Bearer realm="reeflex-mcp"{}{problem}"#, metadata.unwrap_or_default())))
+}
+
+/// Our own URL as OAuth knows it: the audience, or else the address that the request came to.
+fn resource(headers: &HeaderMap, service: &ServiceConfig) -> Option<Url> {
+    let as_requested = || Url::parse(&format!("http://{}/mcp", headers.get(HOST)?.to_str().ok()?)).ok();
+    crate::config::http_url(&service.jwt.as_ref()?.audience).ok().or_else(as_requested)
+}
+
+/// RFC 9728: tells a client where to get a token.
+pub(super) async fn resource_metadata(
+    State(runtime): State<Arc<Runtime>>,
+    headers: HeaderMap,
+) -> Result<Response, Rejection> {
+    let service = &runtime.snapshot().config.service;
+    check_host(&headers, service, runtime.front())?;
+    let (Some(jwt), Some(resource)) = (&service.jwt, resource(&headers, service)) else {
+        return Ok(StatusCode::NOT_FOUND.into_response());
+    };
+    let resource = if jwt.audience.starts_with("http") { &jwt.audience } else { resource.as_str() };
+    Ok(Json(
+        json!({"resource": resource, "authorization_servers": [jwt.issuer], "bearer_methods_supported": ["header"]}),
+    )
+    .into_response())
+}

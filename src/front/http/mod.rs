@@ -1,0 +1,93 @@
+//! Serves MCP over streamable HTTP, with the routes that operate the service.
+
+mod admin;
+mod endpoint;
+mod gate;
+mod probes;
+mod sessions;
+mod streams;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::routing::{any, get, post};
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use self::endpoint::Endpoint;
+use crate::config::Address;
+use crate::error::{Context, Result};
+use crate::runtime::{Front, Runtime};
+
+/// How long the last answers get to leave, once the calls have ended.
+const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
+
+pub(crate) fn router(runtime: &Arc<Runtime>) -> Router {
+    let mcp = any(endpoint::handle).with_state(Endpoint::new(runtime.clone()));
+    Router::new()
+        .route("/mcp", mcp.clone())
+        .route("/mcp/", mcp)
+        .route("/.well-known/oauth-protected-resource", get(gate::resource_metadata))
+        .route("/.well-known/oauth-protected-resource/{*path}", get(gate::resource_metadata))
+        .route("/admin/reload", post(admin::reload))
+        .route("/healthz", get(probes::health))
+        .route("/readyz", get(probes::readiness).with_state(probes::Readiness::new(runtime.clone())))
+        .route("/metrics", get(probes::metrics))
+        .with_state(runtime.clone())
+}
+
+/// Where to listen. It is resolved before the boot, which must know whether that is loopback.
+pub(crate) struct Bind {
+    host: String,
+    addresses: Vec<SocketAddr>,
+}
+
+impl Bind {
+    pub(crate) async fn resolve(Address { host, port }: Address) -> Result<Self> {
+        let addresses = tokio::net::lookup_host((host.trim_matches(['[', ']']), port))
+            .await
+            .context(format_args!("cannot resolve the host {host}"))?
+            .collect();
+        Ok(Self { host, addresses })
+    }
+
+    pub(crate) fn front(&self) -> Front {
+        Front::Http {
+            host: self.host.clone(),
+            is_loopback: self.addresses.iter().all(|address| address.ip().to_canonical().is_loopback()),
+        }
+    }
+}
+
+/// Serves until `stop` fires and the calls in flight have been answered.
+pub(crate) async fn serve(runtime: &Arc<Runtime>, bind: Bind, stop: &CancellationToken) -> Result<()> {
+    let Some(()) = stop.run_until_cancelled(runtime.ready()).await.transpose()? else { return Ok(()) };
+    let port = bind.addresses.first().map_or(0, SocketAddr::port);
+    let listener =
+        TcpListener::bind(&bind.addresses[..]).await.context(format_args!("cannot listen on {}:{port}", bind.host));
+    let listener = listener.map_err(|error| error.with_hint("choose another address with --host and --port"))?;
+    let address = listener.local_addr().context("cannot read the bound address")?;
+    if address.ip().is_unspecified() && runtime.snapshot().config.service.allowed_hosts.is_empty() {
+        tracing::warn!(
+            "only requests with a loopback Host are accepted; list this service's names in service.allowed_hosts"
+        );
+    }
+    tracing::info!("listening on http://{address}/mcp");
+    // Nagle's algorithm would add 40 ms to each streamed reply.
+    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    let server =
+        axum::serve(listener, router(runtime)).with_graceful_shutdown(runtime.closing.clone().cancelled_owned());
+    let stopping = async {
+        stop.cancelled().await;
+        runtime.drain().await;
+        runtime.closing.cancel();
+        tokio::time::sleep(FLUSH_PATIENCE).await;
+    };
+    tokio::select! {
+        served = server => served.context("the HTTP server failed"),
+        () = stopping => Ok(()),
+    }
+}

@@ -1,0 +1,7 @@
+//! The MCP server that clients see, over stdio and HTTP.
+
+mod announcements;
+mod handler;
+pub(crate) mod http;
+mod session;
+pub(crate) mod stdio;

@@ -1,0 +1,122 @@
+//! Serves one client on stdin and stdout.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::{ClientJsonRpcMessage, ErrorData, JsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::transport::{StdioReader, Transport, stdio_pipes};
+use rmcp::{RoleServer, ServiceExt};
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use super::session::Session;
+use crate::error::Result;
+use crate::limits;
+use crate::runtime::Runtime;
+use crate::wire::{self, Line, LineReader, LineWriter, Outline, Unreadable};
+
+/// How long a booting upstream may wait for roots before the client is let in early.
+const ROOTS_PATIENCE: Duration = Duration::from_secs(1);
+
+/// Serves until the input ends, or `stop` fires and the calls in flight have been answered.
+pub(crate) async fn serve(runtime: &Arc<Runtime>, stop: &CancellationToken) -> Result<()> {
+    let booted = CancellationToken::new();
+    let boot = async {
+        stop.run_until_cancelled(runtime.ready()).await.transpose()?;
+        booted.cancel();
+        std::future::pending().await
+    };
+    let session = async {
+        // An upstream may hold back its tools until it has roots, which only the client can give.
+        let stalled_on_roots = async {
+            if let Some(sole) = &runtime.audience().sole {
+                sole.awaited.cancelled().await;
+                tokio::time::sleep(ROOTS_PATIENCE).await;
+            }
+        };
+        booted.run_until_cancelled(stalled_on_roots).await;
+        serve_client(runtime, stop).await;
+        Ok(())
+    };
+    tokio::select! {
+        failure = boot => failure,
+        outcome = session => outcome,
+    }
+}
+
+async fn serve_client(runtime: &Arc<Runtime>, stop: &CancellationToken) {
+    let (input, output) = stdio_pipes();
+    let ended = runtime.closing.clone();
+    let transport = Stdio {
+        reader: LineReader::new(input, limits::MESSAGE_BYTES),
+        writer: LineWriter::new(output),
+        ended: ended.clone(),
+        has_spoken: false,
+    };
+    let handshake = Session::new(runtime.clone(), Arc::default()).serve(transport);
+    let Some(Ok(service)) = stop.run_until_cancelled(handshake).await else { return };
+    let close = service.cancellation_token();
+    let stopping = async {
+        stop.cancelled().await;
+        // A client that has closed our input and then signals is about to kill us.
+        ended.run_until_cancelled(runtime.drain()).await;
+        ended.cancel();
+        close.cancel();
+        std::future::pending().await
+    };
+    tokio::select! {
+        _ = service.waiting() => {}
+        () = stopping => {}
+    }
+}
+
+struct Stdio {
+    reader: LineReader<StdioReader>,
+    writer: LineWriter,
+    ended: CancellationToken,
+    /// rmcp would end the session on a stray reply that comes before any request.
+    has_spoken: bool,
+}
+
+impl Transport<RoleServer> for Stdio {
+    type Error = io::Error;
+
+    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        self.writer.send(&message)
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        while let Some(line) = self.reader.next().await {
+            let (outline, problem) = match line {
+                Line::TooLong(outline) => (outline, Unreadable::TooLong),
+                Line::Whole(line) => match wire::from_client(&line) {
+                    Ok((message, _)) => {
+                        self.has_spoken |= matches!(message, JsonRpcMessage::Request(_));
+                        if self.has_spoken {
+                            return Some(message);
+                        }
+                        continue;
+                    }
+                    Err(problem) => (Outline::of(&line), problem),
+                },
+            };
+            tracing::warn!("the client sent a message that was refused: {problem}");
+            match outline.id {
+                // It was the answer to an upstream's question, which must not be left waiting.
+                Some(id) if self.has_spoken && outline.is_answer() => {
+                    return Some(JsonRpcMessage::error(problem.into(), Some(id)));
+                }
+                id => {
+                    drop(self.writer.enqueue(&json!({"jsonrpc": "2.0", "id": id, "error": ErrorData::from(problem)})))
+                }
+            }
+        }
+        self.ended.cancel();
+        None
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

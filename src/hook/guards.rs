@@ -1,0 +1,98 @@
+//! A mapping's `confirm` and `cooldown_ms`. They can only refuse, and do so before core is asked.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use super::turns::{Turn, Turns};
+use super::{Case, Refusal};
+use crate::decision::canonical::sha256;
+
+/// How many unfinished multi-round calls are remembered.
+const OPEN_ROUNDS: usize = 1024;
+
+#[derive(Default)]
+pub(super) struct Guards {
+    last_dispatch: Mutex<HashMap<Arc<str>, Instant>>,
+    /// The legs that upstreams have asked for. Only those pass a cooldown: a caller can invent a `requestState`.
+    expected_legs: Mutex<VecDeque<String>>,
+    turns: Turns,
+}
+
+/// Keeps other calls to a tool with a cooldown waiting, until this one is dispatched or refused.
+pub(super) struct Clearance<'a> {
+    guards: &'a Guards,
+    pass: Option<(Pass, Turn)>,
+}
+
+enum Pass {
+    FirstLeg(Arc<str>),
+    LaterLeg(String),
+}
+
+impl Clearance<'_> {
+    pub(super) fn dispatching(self) {
+        if let Some((pass, _turn)) = self.pass {
+            self.guards.spend(pass);
+        }
+    }
+}
+
+impl Guards {
+    pub(super) async fn check(&self, case: &Case) -> Result<Clearance<'_>, Refusal> {
+        confirmed(case)?;
+        let Some(cooldown) = case.class.guards.cooldown else { return Ok(Clearance { guards: self, pass: None }) };
+        let turn = self.turns.take(&case.tool).await;
+        Ok(Clearance { guards: self, pass: Some((self.cooled(case, cooldown)?, turn)) })
+    }
+
+    /// Logs what `check` would refuse.
+    pub(super) fn observe(&self, case: &Case) {
+        let cooled = || case.class.guards.cooldown.map(|cooldown| self.cooled(case, cooldown)).transpose();
+        match confirmed(case).and_then(|()| cooled()) {
+            Ok(pass) => pass.into_iter().for_each(|pass| self.spend(pass)),
+            Err(refusal) => tracing::info!("observe mode -- would refuse '{}': {}", case.tool, refusal.text),
+        }
+    }
+
+    pub(super) fn expect_next_leg(&self, case: &Case, request_state: Option<&str>) {
+        if case.class.guards.cooldown.is_some() {
+            let mut expected = self.expected_legs.lock();
+            expected.truncate(OPEN_ROUNDS);
+            expected.push_front(leg(case, request_state));
+        }
+    }
+
+    fn cooled(&self, case: &Case, cooldown: Duration) -> Result<Pass, Refusal> {
+        let continuation =
+            case.params.as_ref().filter(|params| params.request_state.is_some() || params.input_responses.is_some());
+        let later_leg = continuation.map(|params| leg(case, params.request_state.as_deref()));
+        if let Some(leg) = later_leg.filter(|leg| self.expected_legs.lock().contains(leg)) {
+            return Ok(Pass::LaterLeg(leg));
+        }
+        match self.last_dispatch.lock().get(&case.tool).and_then(|at| cooldown.checked_sub(at.elapsed())) {
+            Some(wait) if !wait.is_zero() => Err(Refusal::cooling_down(&case.tool, wait)),
+            _ => Ok(Pass::FirstLeg(case.tool.clone())),
+        }
+    }
+
+    fn spend(&self, pass: Pass) {
+        match pass {
+            Pass::FirstLeg(tool) => drop(self.last_dispatch.lock().insert(tool, Instant::now())),
+            Pass::LaterLeg(leg) => self.expected_legs.lock().retain(|expected| *expected != leg),
+        }
+    }
+}
+
+fn leg(case: &Case, request_state: Option<&str>) -> String {
+    sha256(&(&*case.tool, &case.envelope.agent.id, request_state))
+}
+
+fn confirmed(case: &Case) -> Result<(), Refusal> {
+    let Some(argument) = &case.class.guards.confirm else { return Ok(()) };
+    let given = case.params.as_ref().and_then(|params| params.arguments.as_ref()?.get(argument));
+    if given == Some(&serde_json::Value::Bool(true)) { Ok(()) } else { Err(Refusal::unconfirmed(&case.tool, argument)) }
+}

@@ -1,0 +1,117 @@
+//! Leaves each call's traces: one log line, the metrics, and the audit record.
+
+use std::sync::Arc;
+
+use super::Case;
+use crate::audit::{AuditLog, Outcome, Record};
+use crate::decision::{Agent, Mode};
+use crate::error::Result;
+use crate::metrics::Metrics;
+use crate::text::clip;
+
+pub(crate) struct Journal {
+    pub audit: Option<Arc<AuditLog>>,
+    pub metrics: Arc<Metrics>,
+}
+
+fn record<'a>(case: &'a Case, outcome: Outcome, detail: Option<&'a str>) -> Record<'a> {
+    Record {
+        envelope: &case.envelope,
+        decision: case.decision.as_ref(),
+        outcome,
+        detail,
+        with_arguments: case.audit_in_full,
+        core_time: case.core_time,
+        upstream_time: case.upstream_time,
+    }
+}
+
+fn decision_id(case: &Case) -> &str {
+    case.decision.as_ref().and_then(|decision| decision.decision_id.as_deref()).unwrap_or("none")
+}
+
+impl Journal {
+    /// `audit:full`: on disk before the tool runs, or in the log if there is no audit file.
+    pub(super) async fn record_in_full(&self, case: &Case) -> Result<()> {
+        let (tool, decision_id) = (&case.tool, decision_id(case));
+        match &self.audit {
+            Some(audit) => {
+                audit.append_durably(&record(case, Outcome::Dispatching, None)).await?;
+                tracing::info!("OBLIGATION 'audit:full' honored for '{tool}' decision_id={decision_id}");
+            }
+            None => {
+                let envelope = serde_json::to_string(&case.envelope).unwrap_or_default();
+                tracing::info!(
+                    "OBLIGATION 'audit:full' honored for '{tool}' decision_id={decision_id} envelope={envelope}"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn close(&self, case: &Case, outcome: Outcome, detail: Option<&str>) {
+        let core_error = case.core_error.as_ref().map(ToString::to_string);
+        let detail = detail.or(core_error.as_deref());
+        let verdict = match (&case.decision, outcome) {
+            // Core words "still held" as a deny.
+            (_, Outcome::Held) => "require_approval",
+            (Some(decision), _) => decision.verdict.as_str(),
+            (None, Outcome::GuardRefused | Outcome::Denied | Outcome::Cancelled) => "refused",
+            (None, _) => "error",
+        };
+        log(case, verdict, outcome, detail);
+        let asked_core = Some(case.core_time).filter(|time| !time.is_zero());
+        self.metrics.count_call(
+            &case.envelope.params.upstream,
+            verdict,
+            asked_core,
+            case.dispatched_at.map(|_| case.upstream_time),
+        );
+        if let Some(audit) = &self.audit {
+            audit.append(&record(case, outcome, detail));
+        }
+    }
+
+    pub(super) fn unrouted(&self, agent: &Agent, mode: Mode, tool: &str, detail: &str) {
+        let tool = clip(tool, 256);
+        tracing::info!(tool, verdict = "refused", "refused '{tool}' before any decision: {detail}");
+        self.metrics.count_unrouted();
+        if let Some(audit) = &self.audit {
+            audit.append_unrouted(agent, mode, tool, detail);
+        }
+    }
+}
+
+fn log(case: &Case, verdict: &str, outcome: Outcome, detail: Option<&str>) {
+    let (tool, tier, verb, mode) =
+        (&*case.tool, case.class.source.as_str(), case.class.verb.as_str(), case.envelope.context.mode);
+    let (decision_id, outcome) = (decision_id(case), outcome.as_str());
+    let rule = case.decision.as_ref().map_or("none", |decision| &decision.rule);
+    let (lead, action) = match mode {
+        Mode::Observe if case.decision.is_some() => ("observe: would-", " -- forwarding"),
+        _ => ("verdict=", ""),
+    };
+    let detail = detail.map(|detail| format!(" ({detail})")).unwrap_or_default();
+    tracing::info!(
+        tool,
+        upstream = case.envelope.params.upstream,
+        tier,
+        verb,
+        mode = mode.as_str(),
+        verdict,
+        rule,
+        decision_id,
+        outcome,
+        session_id = case.envelope.agent.session_id,
+        traceparent = case.envelope.context.traceparent,
+        "classified '{tool}' via '{tier}' -> verb='{verb}' {lead}{verdict} decision_id={decision_id} rule={rule}{action} outcome={outcome}{detail}"
+    );
+    if let Some(error) = &case.core_error {
+        tracing::warn!("observe mode -- reeflex-core unreachable/error, so '{tool}' was forwarded undecided: {error}");
+    }
+    if let Some(decision) =
+        case.decision.as_ref().filter(|decision| mode == Mode::Observe && !decision.obligations.is_empty())
+    {
+        tracing::info!("observe mode -- would-honor obligation(s) for '{tool}': {}", decision.obligations.join(", "));
+    }
+}

@@ -1,0 +1,225 @@
+//! Every way of saying no to a call, in words that an agent can act on.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
+
+use super::Case;
+use super::hold_index::KnownHold;
+use crate::audit::Outcome;
+use crate::decision::{CoreError, Decision, Hold};
+use crate::limits;
+use crate::text::{clip, shell_word};
+
+pub(crate) struct Refusal {
+    pub(super) text: String,
+    pub(super) outcome: Outcome,
+    /// The cause in brief, for the record.
+    pub(super) detail: String,
+    /// Facts for programs, which go in `_meta`.
+    pub(super) meta: JsonObject,
+}
+
+fn id(id: &Option<String>) -> &str {
+    id.as_deref().unwrap_or("none")
+}
+
+/// Rounded up, so that waiting this long is enough.
+fn seconds(wait: Duration) -> f64 {
+    (wait.as_secs_f64() * 10.0).ceil() / 10.0
+}
+
+impl Refusal {
+    fn new(outcome: Outcome, detail: impl Into<String>, text: String) -> Self {
+        Self { text, outcome, detail: detail.into(), meta: JsonObject::new() }
+    }
+
+    fn with(mut self, key: &str, value: Option<impl Into<serde_json::Value>>) -> Self {
+        self.meta.extend(value.map(|value| (key.to_owned(), value.into())));
+        self
+    }
+
+    fn with_wait(self, wait: Duration) -> Self {
+        self.with("retry_after_ms", u64::try_from(wait.as_millis() + 1).ok())
+    }
+
+    pub(crate) fn unroutable(tool: &str, reason: Option<String>) -> Self {
+        let reason = reason.map(|reason| format!(" -- {reason}")).unwrap_or_default();
+        let detail = if reason.is_empty() { "unknown tool" } else { "upstream unavailable" };
+        Self::new(
+            Outcome::GuardRefused,
+            detail,
+            format!("unknown tool or upstream unavailable: {}{reason}", clip(tool, 256)),
+        )
+    }
+
+    pub(crate) fn overloaded() -> Self {
+        let text = format!(
+            "overloaded -- the limit of {} calls in flight is reached; this call did not run, so try again shortly",
+            limits::CALLS_IN_FLIGHT
+        );
+        Self::new(Outcome::GuardRefused, "overloaded", text)
+    }
+
+    pub(crate) fn draining() -> Self {
+        Self::new(Outcome::GuardRefused, "shutting down", "the gateway is shutting down; this call did not run".into())
+    }
+
+    pub(super) fn cancelled() -> Self {
+        Self::new(Outcome::Cancelled, "cancelled before it ran", "the call was cancelled before it ran".into())
+    }
+
+    pub(super) fn unconfirmed(tool: &str, argument: &str) -> Self {
+        let text =
+            format!("ConfirmationRequired -- '{tool}' runs only if its argument '{argument}' is the JSON value true");
+        Self::new(Outcome::GuardRefused, "ConfirmationRequired", text)
+    }
+
+    pub(super) fn cooling_down(tool: &str, wait: Duration) -> Self {
+        Self::new(
+            Outcome::GuardRefused,
+            "RateLimited",
+            format!("RateLimited -- '{tool}' is cooling down; wait {}s", seconds(wait)),
+        )
+        .with_wait(wait)
+    }
+
+    pub(super) fn over_rate(per_minute: NonZeroU32, wait: Duration) -> Self {
+        let text = format!(
+            "RateLimited -- the obligation 'rate_limit' allows this session {per_minute} calls a minute; wait {}s",
+            seconds(wait)
+        );
+        Self::new(Outcome::ObligationRefused, "rate_limit", text).with_wait(wait)
+    }
+
+    pub(super) fn unsupported_obligation(name: &str) -> Self {
+        let name = clip(name, 256);
+        Self::new(
+            Outcome::ObligationRefused,
+            name,
+            format!("unsupported obligation '{name}' -- cannot honor, failing closed"),
+        )
+    }
+
+    pub(super) fn failed_obligation(name: &str, reason: &str) -> Self {
+        Self::new(
+            Outcome::ObligationRefused,
+            name,
+            format!("obligation '{name}' failed -- cannot honor, failing closed: {reason}"),
+        )
+    }
+
+    pub(super) fn core_failed(error: &CoreError) -> Self {
+        let text = match error {
+            CoreError::Unreachable(_) => format!("reeflex-core unreachable -- failing closed: {error}"),
+            CoreError::Refused { status: 401 | 403, .. } => {
+                format!(
+                    "reeflex-core refused the gateway's token -- failing closed: {error}; the operator must check REEFLEX_CORE_TOKEN"
+                )
+            }
+            CoreError::Refused { .. } => {
+                format!("reeflex-core gave no decision -- failing closed: it answered {error}")
+            }
+            CoreError::Malformed(_) => format!("reeflex-core gave a malformed decision -- failing closed: {error}"),
+            CoreError::UnknownDecision(_) => format!("{error} from reeflex-core -- failing closed"),
+        };
+        Self::new(Outcome::CoreUnavailable, error.to_string(), text)
+    }
+
+    pub(super) fn denied(decision: &Decision, case: &Case) -> Self {
+        let Decision { reason, rule, decision_id, .. } = decision;
+        Self::new(
+            Outcome::Denied,
+            "",
+            format!("denied -- {reason} [rule={rule}] decision_id={}{}", id(decision_id), floor_advice(case, rule)),
+        )
+    }
+
+    pub(super) fn bad_hold(problem: &str, hold_id: &str) -> Self {
+        let text = format!(
+            "denied -- reeflex_hold_{problem} [rule=reeflex.core/hold_validation] hold_id={}",
+            clip(hold_id, 128)
+        );
+        Self::new(Outcome::Denied, format!("reeflex_hold_{problem}"), text)
+    }
+
+    pub(super) fn held(decision: &Decision, case: &Case) -> Self {
+        let Decision { reason, rule, decision_id, hold_id, expires_ts, .. } = decision;
+        let text = format!(
+            "held for approval -- {reason} [rule={rule}] hold_id={} expires_ts={} decision_id={}. {}{}",
+            id(hold_id),
+            id(expires_ts),
+            id(decision_id),
+            hold_advice(id(hold_id), rule),
+            floor_advice(case, rule)
+        );
+        Self::new(Outcome::Held, "", text).with("hold_id", hold_id.clone()).with("expires_ts", expires_ts.clone())
+    }
+
+    pub(super) fn still_held(decision: &Decision, hold: &KnownHold) -> Self {
+        let text = format!(
+            "still held for approval (not yet resolved) -- hold_id={} expires_ts={} decision_id={} (original decision_id={}). {}",
+            hold.id,
+            hold.expires,
+            id(&decision.decision_id),
+            id(&hold.decision_id),
+            hold_advice(&hold.id, &hold.rule)
+        );
+        Self::new(Outcome::Held, "still held", text)
+            .with("hold_id", Some(hold.id.clone()))
+            .with("expires_ts", Some(hold.expires.to_string()))
+    }
+
+    pub(super) fn rejected(decision: &Decision, hold_id: &str, stored: Option<Hold>) -> Self {
+        let (approver, reason) = stored.map(|hold| (hold.decided_by, hold.reason)).unwrap_or_default();
+        let text = format!(
+            "denied -- {} [rule={}] decision_id={} hold_id={hold_id}. This call was rejected by {}; do not retry it. Reason: {}",
+            decision.reason,
+            decision.rule,
+            id(&decision.decision_id),
+            approver.as_deref().unwrap_or("an approver"),
+            reason.as_deref().filter(|reason| !reason.is_empty()).unwrap_or("none given")
+        );
+        Self::new(Outcome::Denied, "rejected", text).with("hold_id", Some(hold_id))
+    }
+
+    /// Text and `_meta` only: a client would check `structuredContent` against the tool's schema.
+    pub(super) fn into_result(self) -> CallToolResult {
+        let mut result = CallToolResult::error(vec![ContentBlock::text(format!("reeflex-mcp: {}", self.text))]);
+        result.meta = Some(self.meta).filter(|meta| !meta.is_empty()).map(Into::into);
+        result
+    }
+}
+
+/// For a request that is not a tool call, and so has no result to carry the refusal.
+impl From<Refusal> for rmcp::ErrorData {
+    fn from(refusal: Refusal) -> Self {
+        Self::internal_error(format!("reeflex-mcp: {}", refusal.text), None)
+    }
+}
+
+fn hold_advice(hold_id: &str, rule: &str) -> String {
+    let budget = match rule.ends_with("_budget") {
+        true => {
+            " This hold is caused by a budget that the session has spent, so later calls may be held too. The operator can raise it: \
+             local_core.budgets in the config for the bundled core, or the policy's limits in reeflex-core."
+        }
+        false => "",
+    };
+    format!(
+        "Nothing ran. Ask a person to review it with `reeflex-mcp holds show {}`; once it is approved, repeat this exact call.{budget}",
+        shell_word(hold_id)
+    )
+}
+
+fn floor_advice(case: &Case, rule: &str) -> String {
+    if !case.class.source.is_unmapped_floor() || rule.ends_with("/frozen") || rule.ends_with("/hold_validation") {
+        return String::new();
+    }
+    let upstream = shell_word(&case.envelope.params.upstream);
+    format!(
+        " This tool is unmapped, so it got the most cautious class ({}). The operator can map it with `reeflex-mcp mappings init {upstream}`.",
+        case.class.why
+    )
+}

@@ -1,0 +1,37 @@
+//! The ways in which a request to an upstream gives no result.
+
+use std::time::Duration;
+
+use rmcp::ErrorData;
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub(crate) enum Failure {
+    /// Its own JSON-RPC error, which is relayed as it is.
+    #[error("{} (code {})", .0.message, .0.code.0)]
+    Answered(ErrorData),
+    /// The request certainly did not run.
+    #[error("upstream unavailable: {0}")]
+    Unavailable(String),
+    /// It turned the request away because it has forgotten our session.
+    #[error("upstream unavailable: it has ended the session")]
+    SessionExpired,
+    /// The request was sent, and no usable answer came.
+    #[error("upstream call failed: {0} -- outcome unknown: it may have run, and was not retried")]
+    OutcomeUnknown(String),
+    #[error(
+        "upstream call timed out after {}s (call_timeout, or REEFLEX_MCP_CALL_TIMEOUT) -- outcome unknown: it may have run",
+        .0.as_secs_f64()
+    )]
+    TimedOut(Duration),
+    #[error("the call was cancelled")]
+    Cancelled,
+}
+
+impl From<Failure> for ErrorData {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Answered(error) => error,
+            other => Self::internal_error(format!("reeflex-mcp: {other}"), None),
+        }
+    }
+}

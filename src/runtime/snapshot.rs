@@ -1,0 +1,111 @@
+//! Everything that one version of the config stands for.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Foundation;
+use super::access::Access;
+use crate::audit::{AuditLog, Signer};
+use crate::back::{Upstreams, check_variables};
+use crate::config::mappings::Mappings;
+use crate::config::pins::Pins;
+use crate::config::{Config, CoreConfig};
+use crate::decision::Mode;
+use crate::error::Result;
+use crate::hook::{Hook, Journal, Judge};
+use crate::open_core::open_core;
+
+/// How long calls wait behind one another for a core that has no time-out of its own.
+const LOCAL_CORE_PATIENCE: Duration = Duration::from_secs(10);
+
+pub(crate) struct Snapshot {
+    pub config: Config,
+    pub access: Access,
+    pub upstreams: Upstreams,
+    pub hook: Arc<Hook>,
+    signer: Arc<Signer>,
+}
+
+impl Snapshot {
+    /// Keeps whatever of `earlier` is unchanged. Nothing is started until all that can fail has succeeded.
+    pub(super) fn build(config: Config, foundation: &Foundation, earlier: Option<&Self>) -> Result<Self> {
+        let (mappings, pins) = (Mappings::load(&config)?, Pins::load(&config)?);
+        let access = Access::new(&config, &foundation.front, earlier.map(|earlier| &earlier.access))?;
+        for upstream in config.upstreams.iter().filter(|upstream| upstream.required) {
+            check_variables(upstream).map_err(|error| error.within(format_args!("upstream '{}'", upstream.name)))?;
+        }
+        let signer =
+            match earlier.filter(|earlier| earlier.config.audit.signing_key_env == config.audit.signing_key_env) {
+                Some(same) => same.signer.clone(),
+                None => Arc::new(Signer::new(config.audit.signing_key_env.as_deref())?),
+            };
+        let audit = match earlier.filter(|earlier| earlier.config.audit == config.audit) {
+            Some(same) => same.hook.journal.audit.clone(),
+            None => {
+                config.audit.path.as_ref().map(|path| AuditLog::open(path, signer.clone()).map(Arc::new)).transpose()?
+            }
+        };
+        let judge = judge(&config, signer.clone(), earlier)?;
+        if config.mode == Mode::Enforce {
+            judge.start_learning_holds();
+        }
+        let journal = Journal { audit, metrics: foundation.metrics.clone() };
+        let hook = Arc::new(Hook {
+            judge,
+            journal,
+            rate_limit_per_minute: config.rate_limit_per_minute,
+            memory: foundation.memory.clone(),
+        });
+        let upstreams = Upstreams::start(
+            &config,
+            &mappings,
+            pins,
+            &foundation.supervision,
+            earlier.map(|earlier| &earlier.upstreams),
+        );
+        log_exemptions(&upstreams);
+        Ok(Self { config, access, upstreams, hook, signer })
+    }
+
+    pub(super) fn reopen_audit_file(&self) {
+        if let Some(Err(error)) = self.hook.journal.audit.as_ref().map(|audit| audit.reopen()) {
+            tracing::error!("{error}");
+        }
+    }
+
+    pub(crate) fn upstream_names(&self) -> String {
+        let names: Vec<_> = self.config.upstreams.iter().map(|upstream| format!("'{}'", upstream.name)).collect();
+        format!("[{}]", names.join(", "))
+    }
+}
+
+fn judge(config: &Config, signer: Arc<Signer>, earlier: Option<&Snapshot>) -> Result<Judge> {
+    let earlier = earlier.filter(|earlier| earlier.config.core == config.core);
+    let (timeout, is_unchanged) = match &config.core {
+        CoreConfig::Remote(settings) => (settings.timeout, true),
+        // The files in a policy folder may have been edited.
+        CoreConfig::Local => {
+            let same_settings = earlier.is_some_and(|earlier| earlier.config.local_core == config.local_core);
+            (LOCAL_CORE_PATIENCE, same_settings && config.local_core.policy_dir.is_none())
+        }
+    };
+    match earlier {
+        Some(same) if is_unchanged => Ok(same.hook.judge.with_signer(signer)),
+        _ => {
+            let judge = Judge::new(open_core(&config.core, &config.local_core)?, timeout, signer);
+            earlier.into_iter().for_each(|earlier| judge.inherit_holds(&earlier.hook.judge));
+            Ok(judge)
+        }
+    }
+}
+
+fn log_exemptions(upstreams: &Upstreams) {
+    for member in &upstreams.members {
+        for tool in member.rules.mapping.iter().flat_map(|mapping| mapping.observe_only_tools()) {
+            tracing::warn!(
+                "tool '{}' is exempt from enforcement: its mapping says `mode: observe`, so it is recorded but never blocked",
+                member.full_name(tool)
+            );
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Connects to the upstreams only to look at them. It has no core, and so cannot call a tool.
+
+use std::sync::Arc;
+
+use futures::future::join_all;
+use rmcp::model::{CallToolRequestParams, JsonObject, RequestMetaObject};
+
+use super::access::stdio_agent;
+use crate::back::{Catalog, Entry, Member, Supervision, Upstreams};
+use crate::config::Config;
+use crate::config::mappings::Mappings;
+use crate::config::pins::Pins;
+use crate::error::Result;
+use crate::hook::Case;
+use crate::model::{Audience, SoleClient};
+
+pub(crate) struct Survey {
+    pub config: Config,
+    /// Each upstream, in the config's order, with the reason if it could not be reached.
+    /// `member.upstream.tools()` gives all of its tools, as it lists them.
+    pub upstreams: Vec<(Member, Result<(), String>)>,
+    pub catalog: Arc<Catalog>,
+}
+
+impl Survey {
+    /// Lists every upstream once. No child process is left when it returns.
+    pub(crate) async fn take(config: Config) -> Result<Self> {
+        let (mappings, pins) = (Mappings::load(&config)?, Pins::load(&config)?);
+        // Servers list more tools to a client with roots, so this poses as the stdio front, whose list is the longer.
+        let nobody = SoleClient::default();
+        nobody.arrive(None);
+        let supervision = Supervision::new(Audience::new(Some(nobody)));
+        let upstreams = Upstreams::start(&config, &mappings, pins, &supervision, None);
+        let look = async {
+            let states = join_all(upstreams.members.iter().map(|member| member.upstream.started())).await;
+            (states, upstreams.fresh_catalog().await)
+        };
+        let seen = tokio::select! {
+            seen = look => Some(seen),
+            _ = tokio::signal::ctrl_c() => None,
+        };
+        supervision.stop().await;
+        let (states, catalog) = seen.ok_or_else(|| crate::Error::new("interrupted"))?;
+        Ok(Self { upstreams: upstreams.members.iter().cloned().zip(states).collect(), catalog, config })
+    }
+
+    /// The class and the unsigned envelope that a call over stdio would get.
+    pub(crate) fn explain(&self, tool: &Entry, arguments: JsonObject) -> Case {
+        let call = tool.routed(CallToolRequestParams::new("").with_arguments(arguments));
+        Case::open(call, &stdio_agent(&self.config), &RequestMetaObject::new(), self.config.mode)
+    }
+}
