@@ -3,9 +3,16 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 #![allow(dead_code, unused_imports)]
 
+mod approvals;
 mod approver;
 mod audit;
 mod bundled_core;
 mod classification;
+mod faults;
+mod first_run;
+mod governing;
 mod lifecycle;
+mod relaying;
+mod service;
+mod supervision;
 mod support;

@@ -1,0 +1,1 @@
+//! Holds through the gateway: what an approval covers, and what survives.

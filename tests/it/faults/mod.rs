@@ -1,0 +1,1 @@
+//! Limits, bad input and the fault simulation.

@@ -1,0 +1,1 @@
+//! What a newcomer runs first, and the examples in the docs.

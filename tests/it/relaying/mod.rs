@@ -1,0 +1,1 @@
+//! All of MCP that is not a verdict passes through unchanged.

@@ -1,0 +1,1 @@
+//! Upstreams that start slowly, fail, misbehave and come back.
