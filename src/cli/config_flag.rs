@@ -44,6 +44,14 @@ impl ConfigFlag {
             .or_else(|| Some(PathBuf::from(DEFAULT_PATH)).filter(|path| path.exists()))
     }
 
+    /// The flag and a space before it, for a command that we suggest.
+    pub(super) fn as_typed(&self) -> String {
+        self.config
+            .as_ref()
+            .map(|path| format!(" --config {}", shell_word(&path.to_string_lossy())))
+            .unwrap_or_default()
+    }
+
     pub(super) fn load(&self) -> Result<Config> {
         Config::load(self.find()?.unwrap_or_else(|| DEFAULT_PATH.into()))
     }

@@ -1,35 +1,87 @@
 //! `reeflex-mcp doctor`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use serde::Serialize;
+
+use super::checkup::Checkup;
 use super::client_flags::ClientFlags;
+use super::config_flag::{ConfigFlag, DEFAULT_PATH};
 use super::notices::warn;
 use super::output::{self, say};
+use crate::config::Config;
 use crate::error::Result;
-use crate::lifecycle::{Drift, Places};
+use crate::lifecycle::{self, ClientFile, Drift, Places};
 use crate::text::escape;
 
 /// Find servers that clients reach without the gateway
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  reeflex-mcp doctor --client cursor")]
+#[command(after_help = "Examples:\n  reeflex-mcp doctor --client cursor\n  reeflex-mcp doctor --connect")]
 pub(super) struct Args {
     #[command(flatten)]
     clients: ClientFlags,
+    /// Also check the gateway's config, its mappings, core and its token, and each upstream
+    #[arg(long)]
+    connect: bool,
+    #[command(flatten)]
+    config: ConfigFlag,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
+#[derive(Serialize)]
+struct Report {
+    version: u32,
+    #[serde(flatten)]
+    drift: Drift,
+    gateways: Vec<Checkup>,
+}
+
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let places = Places::here()?;
     let files = args.clients.files(&places)?;
-    let drift = Drift::find(&files, &places);
-    if args.json {
-        output::json(&drift)?;
-    } else {
-        show(&drift, files.len());
+    let mut report = Report { version: 1, drift: Drift::find(&files, &places), gateways: Vec::new() };
+    if !args.json {
+        show(&report.drift, files.len());
     }
-    Ok(if drift.findings.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    if args.connect {
+        for (config, variables) in args.configs(&files, &places) {
+            let checkup = Checkup::of(&config, &variables).await?;
+            if !args.json {
+                show_checkup(&checkup);
+            }
+            report.gateways.push(checkup);
+        }
+    }
+    if args.json {
+        output::json(&report)?;
+    }
+    let connects = report.gateways.iter().flat_map(|gateway| &gateway.checks).all(|check| check.ok);
+    Ok(if connects && report.drift.findings.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl Args {
+    /// The config that was named, or else each one in use, with the variables that its client gives it.
+    fn configs(&self, files: &[ClientFile], places: &Places) -> Vec<(PathBuf, Vec<(String, String)>)> {
+        let named = Config::named_path(self.config.config.as_deref());
+        let mut in_use = lifecycle::configs_in_use(files, places);
+        in_use.retain(|config| named.as_ref().is_none_or(|named| config.is_at(named)));
+        let usual = named.unwrap_or_else(|| DEFAULT_PATH.into());
+        let is_extra = !self.clients.are_given() && usual.exists() && !in_use.iter().any(|config| config.is_at(&usual));
+        let unused = (is_extra || in_use.is_empty()).then_some((usual, Vec::new()));
+        in_use.into_iter().map(|config| (config.path, config.env)).chain(unused).collect()
+    }
+}
+
+fn show_checkup(checkup: &Checkup) {
+    say!("\n{}", console::style(escape(&checkup.config)).bold());
+    for check in &checkup.checks {
+        let mark = if check.ok { console::style("ok  ").green() } else { console::style("FAIL").red() };
+        say!("  {mark} {}: {}", escape(&check.subject), escape(&check.message));
+        check.hint.iter().for_each(|hint| say!("       hint: {}", escape(hint)));
+    }
 }
 
 fn show(drift: &Drift, files: usize) {

@@ -1,10 +1,131 @@
+//! `reeflex-mcp explain`.
+
 use std::process::ExitCode;
 
-use crate::error::{Error, Result};
+use rmcp::model::JsonObject;
+use serde::Serialize;
 
+use super::class_text::ClassReport;
+use super::config_flag::ConfigFlag;
+use super::output::{self, say};
+use super::surveying::unreachable;
+use crate::back::Entry;
+use crate::config::mappings::Mappings;
+use crate::config::pins::Pins;
+use crate::config::{Config, UpstreamConfig};
+use crate::decision::Envelope;
+use crate::error::{Context, Error, Result};
+use crate::runtime::Survey;
+use crate::text::{escape, shell_word};
+
+/// Show the envelope that one call would send to core, and why it has that class
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "It starts the upstream, but calls no tool and asks no core.\n\n\
+    Example:\n  reeflex-mcp explain fs__write_file --args '{\"path\": \"/data/a.txt\", \"content\": \"\"}'")]
+pub(super) struct Args {
+    /// The tool, as `reeflex-mcp tools` lists it
+    tool: String,
+    /// The call's arguments, as a JSON object
+    #[arg(long, value_name = "JSON", default_value = "{}")]
+    args: String,
+    #[command(flatten)]
+    pub config: ConfigFlag,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub(super) async fn run(_: Args) -> Result<ExitCode> {
-    Err(Error::new("explain is not built yet"))
+#[derive(Serialize)]
+struct Explanation<'a> {
+    version: u32,
+    #[serde(flatten)]
+    class: ClassReport<'a>,
+    envelope: &'a Envelope,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    let arguments = arguments(&args.args)?;
+    let config = with_likely_owners(args.config.load()?, &args.tool);
+    let (mappings, pins) = (Mappings::load(&config)?, Pins::load(&config)?);
+    let survey = Survey::take(config, &mappings, pins).await?;
+    let entry = find(&survey, &args.tool)?;
+    let case = survey.explain(entry, arguments);
+    let explanation = Explanation { version: 1, class: ClassReport::new(entry, &case.class), envelope: &case.envelope };
+    if args.json {
+        output::json(&explanation)?;
+    } else {
+        explanation.show()?;
+        if case.class.source.is_unmapped_floor() {
+            let upstream = shell_word(explanation.class.upstream);
+            say!("\nThis tool is unmapped. To map it: reeflex-mcp mappings init {upstream}{}", args.config.as_typed());
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The error never quotes the text, which may hold a secret.
+fn arguments(text: &str) -> Result<JsonObject> {
+    let problem = match serde_json::from_str::<Option<_>>(text) {
+        Ok(arguments) => return Ok(arguments.unwrap_or_default()),
+        Err(cause) if cause.is_data() => "must be a JSON object".to_owned(),
+        Err(cause) => format!("is not valid JSON: {cause}"),
+    };
+    Err(Error::usage(format!("--args {problem}")).with_hint(r#"quote it for the shell: --args '{"path": "a.txt"}'"#))
+}
+
+/// Spares the start of upstreams whose prefix rules them out.
+fn with_likely_owners(mut config: Config, tool: &str) -> Config {
+    let names_it = |upstream: &UpstreamConfig| upstream.prefix && tool.starts_with(&format!("{}__", upstream.name));
+    if config.upstreams.iter().any(|upstream| names_it(upstream)) {
+        config.upstreams.retain(|upstream| !upstream.prefix || names_it(upstream));
+    }
+    config
+}
+
+/// By the name that clients see, or else by the upstream's own.
+fn find<'a>(survey: &'a Survey, name: &str) -> Result<&'a Entry> {
+    let entries = || survey.catalog.entries.iter().map(|entry| &**entry);
+    let withheld = || entries().find(|entry| *entry.name == *name || *entry.full_name == *name);
+    if let Some(entry) = survey.catalog.find(name).map(|entry| &**entry).or_else(withheld) {
+        return Ok(entry);
+    }
+    let down = survey.upstreams.iter().find_map(|(member, state)| Some((member, state.as_ref().err()?)));
+    match (entries().filter(|entry| entry.tool.name == name).collect::<Vec<_>>().as_slice(), down) {
+        ([only], _) => Ok(only),
+        ([], Some((member, reason))) => Err(unreachable(&member.config.name, reason)),
+        ([], None) => {
+            let nearest = entries().min_by_key(|entry| strsim::damerau_levenshtein(name, &entry.name));
+            let guess = nearest.map(|entry| format!("did you mean `{}`? ", entry.name)).unwrap_or_default();
+            Err(Error::new(format!("unknown tool '{name}'")).with_hint(guess + "`reeflex-mcp tools` lists them all"))
+        }
+        (several, _) => {
+            let names: Vec<_> = several.iter().map(|entry| &*entry.name).collect();
+            Err(Error::new(format!("several upstreams have a tool '{name}'"))
+                .with_hint(format!("choose one of: {}", names.join(", "))))
+        }
+    }
+}
+
+impl Explanation<'_> {
+    fn show(&self) -> Result<()> {
+        let Self { class, envelope, .. } = self;
+        let field = |label: &str, text: &str| say!("  {label:<8} {}", escape(text));
+        say!("{}", console::style(escape(class.name)).bold());
+        field("class", &format!("{}, {}", class.verb, class.axes_text()));
+        field("source", class.source);
+        field("why", &class.why);
+        let money = envelope.params.amount.as_ref().zip(envelope.params.currency.as_ref());
+        let money = money.map(|(amount, currency)| format!(" and {amount} {currency}")).unwrap_or_default();
+        field(
+            "spends",
+            &format!("{} object(s){money}; a call that goes over a budget is held", envelope.magnitude.count),
+        );
+        let environment = envelope.target.environment;
+        say!("  verdict  {} (the base policy in {environment}, budgets aside)", class.verdict_text());
+        class.notes().iter().for_each(|note| field("note", note));
+        say!("\nThe envelope, before it is signed:");
+        let text = serde_json::to_string_pretty(envelope).context("cannot write JSON")?;
+        text.lines().for_each(|line| say!("{}", escape(line)));
+        Ok(())
+    }
 }

@@ -1,10 +1,140 @@
+//! `reeflex-mcp mappings`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::error::{Error, Result};
+use super::config_flag::ConfigFlag;
+use super::output::say;
+use super::surveying::{narrowed, unreachable};
+use crate::classify::{Classifier, draft_mapping};
+use crate::config::mappings::{self, Mappings};
+use crate::config::pins::Pins;
+use crate::config::{Config, Wrapped};
+use crate::decision::Environment;
+use crate::error::{Context, Error, Result};
+use crate::lifecycle;
+use crate::runtime::Survey;
+use crate::text::{escape, shell_word};
 
+/// Beside the config, when that names no folder.
+const NEW_FOLDER: &str = "mappings";
+
+/// Write mapping files, which state what each tool does
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Example:\n  reeflex-mcp mappings init github")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    pub config: ConfigFlag,
+}
 
-pub(super) async fn run(_: Args) -> Result<ExitCode> {
-    Err(Error::new("mappings is not built yet"))
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Init(Init),
+}
+
+/// Draft a mapping from an upstream's live tool list, for a person to review. It never overwrites
+#[derive(Debug, clap::Args)]
+#[command(after_help = "It starts the upstream, but calls no tool and asks no core.\n\n\
+    Examples:\n  reeflex-mcp mappings init github\n  reeflex-mcp mappings init mail -- npx -y mail-mcp")]
+struct Init {
+    /// The upstream's name in the config, or the system of a server that `wrap` runs
+    upstream: String,
+    /// Print the draft and write nothing. If the mapping file exists, print the entries that it lacks
+    #[arg(long)]
+    stdout: bool,
+    /// The program and arguments of a server that `wrap` runs
+    #[arg(last = true, value_name = "COMMAND")]
+    wrapped: Vec<String>,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    let Command::Init(init) = args.command;
+    let mut config = init.config(&args.config)?;
+    let folder = folder(&config)?;
+    let is_named = config.mappings_dir.is_some();
+    // Files that are already there will apply once the config names the folder, so they must load.
+    config.mappings_dir = Some(folder.clone()).filter(|folder| folder.exists());
+    let mappings = Mappings::load(&config)?;
+    let system = config.upstreams.first().map(|upstream| upstream.target.system.clone()).unwrap_or_default();
+    let existing = mappings.files().get(&system);
+    if let Some(path) = existing.filter(|_| !init.stdout) {
+        let advice = if is_named { String::new() } else { format!("set `mappings_dir: {NEW_FOLDER}` to use it; ") };
+        return Err(Error::new(format!("{} already exists, and is never overwritten", path.display()))
+            .with_hint(advice + "the same command with --stdout prints the entries that it lacks"));
+    }
+
+    let survey = Survey::take(config, &mappings, Pins::default()).await?;
+    let Some((member, state)) = survey.upstreams.first() else { return Ok(ExitCode::FAILURE) };
+    state.as_ref().map_err(|reason| unreachable(&init.upstream, reason))?;
+    let tools = member.upstream.tools().0;
+    let classifier = Classifier::new(member.rules.clone(), &tools);
+    let draft = draft_mapping(&classifier, &tools, mappings::starter(&system).filter(|_| existing.is_none()));
+    if init.stdout {
+        say!("{}", draft.trim_end());
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let path = create(&folder, &system, &draft)?;
+    say!("Wrote a draft for {} tool(s) to {}", tools.len(), escape(&path.to_string_lossy()));
+    if let Some(file) = survey.config.path.as_ref().filter(|_| !is_named) {
+        lifecycle::name_mappings_dir(file, NEW_FOLDER)
+            .map_err(|error| error.with_hint(format!("add `mappings_dir: {NEW_FOLDER}` to it by hand")))?;
+        say!("Added `mappings_dir: {NEW_FOLDER}` to {}", escape(&file.to_string_lossy()));
+    }
+    match tools.iter().filter(|tool| classifier.usual_class(&tool.name).source.is_unmapped_floor()).count() {
+        0 => say!("Check each entry against what the tool really does."),
+        count => say!("{count} marked REVIEW keep the most cautious class until you edit them. Check the rest too."),
+    }
+    say!("Then reload or restart the gateway.");
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Init {
+    /// With this upstream alone.
+    fn config(&self, flag: &ConfigFlag) -> Result<Config> {
+        if !self.wrapped.is_empty() {
+            let (command, system) = (self.wrapped.clone(), self.upstream.clone());
+            let connect_timeout = Some(std::time::Duration::from_secs_f64(lifecycle::SLOW_START));
+            let connect_timeout = connect_timeout.map(crate::config::scalars::Seconds);
+            return Wrapped { command, system, environment: Environment::Production, mode: None, connect_timeout }
+                .into_config();
+        }
+        let name = shell_word(&self.upstream);
+        let or_wrap = |error: Error| {
+            let usual = error.hint().unwrap_or("pass --config FILE").to_owned();
+            error.with_hint(format!(
+                "{usual}; for a server that `wrap` runs, add its command: reeflex-mcp mappings init {name} -- COMMAND"
+            ))
+        };
+        let path = flag.find()?.ok_or_else(|| or_wrap(Error::new("there is no config file here")))?;
+        narrowed(Config::load(path)?, std::slice::from_ref(&self.upstream)).map_err(or_wrap)
+    }
+}
+
+/// Where the gateway reads mappings, or will once the config says so.
+fn folder(config: &Config) -> Result<PathBuf> {
+    let unnamed =
+        || config.path.as_ref().map_or_else(mappings::folder_for_wrap, |file| Some(file.with_file_name(NEW_FOLDER)));
+    let folder = config.mappings_dir.clone().or_else(unnamed);
+    folder.ok_or_else(|| Error::new("this user has no config folder").with_hint("set REEFLEX_MCP_MAPPINGS_DIR"))
+}
+
+fn create(folder: &Path, system: &str, draft: &str) -> Result<PathBuf> {
+    if system.contains(['/', '\\']) || system.starts_with('.') {
+        return Err(Error::new(format!("the system '{system}' cannot be the name of a mapping file"))
+            .with_hint("give the upstream a target.system with no slash, and no dot at its start"));
+    }
+    let path = folder.join(format!("{system}.yaml"));
+    let write = || {
+        std::fs::create_dir_all(folder)?;
+        // Half a mapping would stop the gateway from starting. A private file might too, under another user.
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(draft.as_bytes())?;
+        file.persist_noclobber(&path).map(drop).map_err(|cause| cause.error)
+    };
+    write().context(format_args!("cannot write {}", path.display()))?;
+    Ok(path)
 }

@@ -3,6 +3,8 @@
 mod add;
 mod audit;
 mod check;
+mod checkup;
+mod class_text;
 mod client_flags;
 mod completions;
 mod config_flag;
@@ -31,6 +33,8 @@ mod schema;
 mod serve;
 mod setup;
 mod signals;
+mod surveying;
+mod tool_warnings;
 mod tools;
 mod wrap;
 
@@ -83,10 +87,29 @@ enum Command {
     /// The server behind `demo` and `check`
     #[command(hide = true)]
     RehearsalServer,
+    /// The checks behind `doctor --connect`
+    #[command(hide = true)]
+    Checkup(checkup::Args),
 }
 
 impl Command {
+    /// For a command that starts upstreams only to look at them.
+    fn surveyed_config(&self) -> Option<&config_flag::ConfigFlag> {
+        match self {
+            Self::Tools(args) => Some(&args.config),
+            Self::Explain(args) => Some(&args.config),
+            Self::Mappings(args) => Some(&args.config),
+            Self::Pin(args) => Some(&args.config),
+            _ => None,
+        }
+    }
+
     async fn run(self) -> Result<ExitCode> {
+        if let Some(config) = self.surveyed_config()
+            && let Some(exit) = surveying::rerun_with_client_variables(config).await?
+        {
+            return Ok(exit);
+        }
         match self {
             Self::Wrap(args) => wrap::run(args).await,
             #[cfg(feature = "local-core")]
@@ -110,6 +133,7 @@ impl Command {
             Self::Audit(args) => audit::run(args).await,
             Self::Completions(args) => completions::run(&args),
             Self::Schema(_) => schema::run(),
+            Self::Checkup(args) => checkup::run(args).await,
             Self::RehearsalServer => crate::rehearsal::serve_notes().await.map(|()| ExitCode::SUCCESS),
         }
     }

@@ -1,10 +1,138 @@
+//! `reeflex-mcp tools`.
+
 use std::process::ExitCode;
 
-use crate::error::{Error, Result};
+use serde::Serialize;
 
+use super::class_text::ClassReport;
+use super::config_flag::ConfigFlag;
+use super::output::{self, say};
+use super::tool_warnings::{self, Warning};
+use crate::back::Member;
+use crate::config::mappings::Mappings;
+use crate::config::pins::Pins;
+use crate::decision::Environment;
+use crate::error::Result;
+use crate::runtime::Survey;
+use crate::text::{escape, shell_word};
+
+/// A starter covers every version of its server, so many of its entries match nothing.
+const NAMES_SHOWN: usize = 12;
+
+/// List every tool with its class, and the verdict that the base policy would give
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "It starts the upstreams, but calls no tool and asks no core.\n\n\
+    Example:\n  reeflex-mcp tools --config reeflex-mcp.yaml")]
+pub(super) struct Args {
+    #[command(flatten)]
+    pub config: ConfigFlag,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub(super) async fn run(_: Args) -> Result<ExitCode> {
-    Err(Error::new("tools is not built yet"))
+#[derive(Default, Serialize)]
+struct Report<'a> {
+    version: u32,
+    upstreams: Vec<UpstreamReport<'a>>,
+    tools: Vec<ClassReport<'a>>,
+    coverage: Coverage,
+    warnings: Vec<Warning>,
+}
+
+#[derive(Serialize)]
+struct UpstreamReport<'a> {
+    name: &'a str,
+    system: &'a str,
+    environment: Environment,
+    /// Why it could not be listed.
+    error: Option<&'a str>,
+    /// How many of its callable tools are at the floor.
+    unclassified: usize,
+}
+
+/// Of the tools that can be called.
+#[derive(Default, Serialize)]
+struct Coverage {
+    total: usize,
+    classified: usize,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    let config = args.config.load()?;
+    let (mappings, pins) = (Mappings::load(&config)?, Pins::load(&config)?);
+    let survey = Survey::take(config, &mappings, pins).await?;
+    let mut report = Report { version: 1, ..Report::default() };
+    report.warnings.extend(tool_warnings::unused_files(&survey.config, &mappings));
+    for (member, state) in &survey.upstreams {
+        report.add(&survey, member, state.as_ref().err().map(String::as_str));
+    }
+    if args.json {
+        output::json(&report)?;
+    } else {
+        report.show(&args.config);
+    }
+    let would_boot = survey.upstreams.iter().all(|(member, state)| state.is_ok() || !member.config.required);
+    Ok(if would_boot { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl<'a> Report<'a> {
+    fn add(&mut self, survey: &'a Survey, member: &'a Member, error: Option<&'a str>) {
+        let classed: Vec<_> =
+            survey.tools_of(member).map(|entry| (entry, entry.classifier.usual_class(&entry.tool.name))).collect();
+        let callable = || classed.iter().filter(|(entry, _)| entry.withheld.is_none());
+        let unclassified = callable().filter(|(_, class)| class.source.is_unmapped_floor()).count();
+        self.coverage.total += callable().count();
+        self.coverage.classified += callable().count() - unclassified;
+        self.tools.extend(classed.iter().map(|(entry, class)| ClassReport::new(entry, class)));
+        if error.is_none() {
+            self.warnings.extend(tool_warnings::of_upstream(member, &classed));
+        }
+        let (name, target) = (&member.config.name, &member.config.target);
+        let (system, environment) = (&target.system, target.environment);
+        self.upstreams.push(UpstreamReport { name, system, environment, error, unclassified });
+    }
+
+    fn show(&self, config: &ConfigFlag) {
+        for upstream in &self.upstreams {
+            let title = format!("{} ({}, {})", upstream.name, upstream.system, upstream.environment);
+            say!("{}", console::style(escape(&title)).bold());
+            match upstream.error {
+                Some(reason) => say!("unreachable: {}", escape(reason)),
+                None => output::table(
+                    ["TOOL", "SOURCE", "VERB", "AXES", "VERDICT", "NOTES"],
+                    self.tools.iter().filter(|tool| tool.upstream == upstream.name).map(row),
+                ),
+            }
+            say!();
+        }
+        for Warning { message, names, .. } in &self.warnings {
+            let more = names.len().saturating_sub(NAMES_SHOWN);
+            let rest = if more > 0 { format!(", and {more} more") } else { String::new() };
+            let line = format!("{message}: {}{rest}", names[..names.len() - more].join(", "));
+            say!("{} {}", console::style("warning:").yellow(), escape(&line));
+        }
+        let Coverage { total, classified } = self.coverage;
+        let share = (classified * 100).checked_div(total).unwrap_or(100);
+        say!("Coverage: {classified} of {total} tools classified ({share}%), {} at the floor.", total - classified);
+        for upstream in self.upstreams.iter().filter(|upstream| upstream.unclassified > 0) {
+            let (count, name) = (upstream.unclassified, shell_word(upstream.name));
+            say!("To map {count} of them: reeflex-mcp mappings init {name}{}", config.as_typed());
+        }
+    }
+}
+
+fn row(tool: &ClassReport<'_>) -> [String; 6] {
+    let mut notes = tool.notes();
+    if !tool.depends_on.is_empty() {
+        notes.push(format!("depends on {}", tool.depends_on.join(", ")));
+    }
+    [
+        escape(tool.name).into_owned(),
+        tool.source.to_owned(),
+        tool.verb.to_string(),
+        tool.axes_text(),
+        tool.verdict_text().to_string(),
+        escape(&notes.join("; ")).into_owned(),
+    ]
 }

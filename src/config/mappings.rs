@@ -30,6 +30,11 @@ pub(crate) fn starter(system: &str) -> Option<&'static str> {
     STARTERS.iter().find(|(name, _)| *name == system).map(|(_, text)| *text)
 }
 
+/// `wrap` has no config to name a folder, so it reads this one, if it exists.
+pub(crate) fn folder_for_wrap() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("reeflex-mcp").join("mappings"))
+}
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Mappings {
     by_system: BTreeMap<String, Arc<Mapping>>,

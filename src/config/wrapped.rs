@@ -51,6 +51,7 @@ impl Wrapped {
             local_core: Some(LocalCoreSection { budgets, policy_dir: None }),
             // The client chose this server with the names that it has.
             max_tool_name: Some(usize::MAX),
+            mappings_dir: super::mappings::folder_for_wrap().filter(|folder| folder.exists()),
             upstreams: Some(vec![upstream]),
             ..ConfigFile::default()
         };

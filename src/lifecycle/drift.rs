@@ -12,6 +12,7 @@ use super::migration::obstacle;
 use super::registry;
 use super::scope::{Level, Scope};
 use crate::config::DEFAULT_CORE_URL;
+use crate::config::variables::is_variable_name;
 use crate::decision::Mode;
 use crate::text::shell_word;
 
@@ -172,7 +173,7 @@ pub(crate) struct ConfigInUse {
     pub client: String,
     /// The entry's `REEFLEX_CORE_URL` sends the gateway to a core that the YAML does not name.
     pub core_is_overridden: bool,
-    /// The entry's `env`, as the client would expand it here.
+    /// The entry's `env`, as the client would expand it here, less what only the client can fill in.
     pub env: Vec<(String, String)>,
 }
 
@@ -197,7 +198,9 @@ pub(crate) fn configs_in_use(chosen: &[ClientFile], places: &Places) -> Vec<Conf
                 let env = super::wiring::passed_by(&gateway)
                     .env
                     .into_iter()
-                    .map(|(name, value)| (name, expander.now(&value)));
+                    .filter(|(name, _)| is_variable_name(name))
+                    .map(|(name, value)| (name, expander.now(&value)))
+                    .filter(|(_, value)| !value.is_empty() && !value.contains("${"));
                 found.push(ConfigInUse { path, client: scope.label(), core_is_overridden, env: env.collect() });
             }
         }

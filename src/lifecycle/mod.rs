@@ -30,6 +30,7 @@ pub(crate) use files::absolute;
 pub(crate) use known::{SLOW_START, starter, starts_slowly};
 pub(crate) use locations::{ClientFile, Places};
 pub(crate) use plan::{Plan, Report, WantedCore, Wishes};
+pub(crate) use registry::name_mappings_dir;
 pub(crate) use undo::{Restored, companions, restore};
 
 /// What `doctor` would report, a line each. It reads files, so it blocks.

@@ -43,6 +43,17 @@ pub(super) fn settings(path: &Path, files: &mut Files) -> Result<Option<ConfigFi
     Ok(Some(yaml::parse::<Option<_>>(&text, path)?.unwrap_or_default()))
 }
 
+/// Sets `mappings_dir` in the YAML at `path`, which has none.
+pub(crate) fn name_mappings_dir(path: &Path, folder: &str) -> Result<()> {
+    let mut files = Files::default();
+    let mut registry = Registry::open(path, &mut files)?;
+    let comment = "Your own mappings, each named <target.system>.yaml.";
+    registry.text = yaml_text::add_setting(&registry.text, "mappings_dir", &folder.into(), comment)
+        .map_err(|error| error.within(path.display()))?;
+    registry.save(&mut files)?;
+    files.commit()
+}
+
 impl Registry {
     pub(super) fn open(path: &Path, files: &mut Files) -> Result<Self> {
         settings(path, files)?;
@@ -84,7 +95,7 @@ impl Registry {
     }
 
     pub(super) fn limit_tool_names(&mut self, limit: usize) -> Result<()> {
-        self.text = yaml_text::add_setting(&self.text, "max_tool_name", limit, NAME_LIMIT)?;
+        self.text = yaml_text::add_setting(&self.text, "max_tool_name", &limit.into(), NAME_LIMIT)?;
         Ok(())
     }
 

@@ -154,14 +154,19 @@ pub(super) fn append_upstreams(text: &str, items: &[Item<'_>]) -> Result<String>
 /// A list in brackets ends near the end of the file, and each guess costs a parse.
 const BRACKETS_TRIED: usize = 64;
 
-/// Adds a top-level number that is not there yet.
-pub(super) fn add_setting(text: &str, key: &str, number: usize, comment: &str) -> Result<String> {
-    let expected = read(text).map(|mut document| {
-        document.insert(key.into(), number.into());
-        document
+/// Adds a top-level setting that is not there yet.
+pub(super) fn add_setting(text: &str, key: &str, value: &Value, comment: &str) -> Result<String> {
+    let expected = read(text).and_then(|mut document| {
+        document.insert(key.into(), serde_yaml::from_str(&flow(value)).ok()?);
+        Some(document)
     });
-    let guess = with_lines(text, text.len(), &format!("\n# {comment}\n{key}: {number}\n"));
-    first_that_reads_as(guess.into_iter(), expected)
+    let (lines, setting) = (content_lines(text), format!("{key}: {}", flow(value)));
+    let indent = lines.iter().find(|line| line.content != "---").map_or("", |line| line.indent);
+    let end = lines.iter().find(|line| line.content == "...").map_or(text.len(), |line| line.start);
+    let as_lines = with_lines(text, end, &format!("\n{indent}# {comment}\n{indent}{setting}\n"));
+    // A file in braces may be JSON, and must stay so.
+    let in_braces = text.find('{').and_then(|at| replaced(text, at + 1..at + 1, &format!("\"{key}\": {value}, ")));
+    first_that_reads_as(as_lines.into_iter().chain(in_braces), expected)
 }
 
 /// Turns the upstream at `index` into a comment.

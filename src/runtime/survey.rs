@@ -17,20 +17,18 @@ use crate::model::{Audience, SoleClient};
 pub(crate) struct Survey {
     pub config: Config,
     /// Each upstream, in the config's order, with the reason if it could not be reached.
-    /// `member.upstream.tools()` gives all of its tools, as it lists them.
     pub upstreams: Vec<(Member, Result<(), String>)>,
     pub catalog: Arc<Catalog>,
 }
 
 impl Survey {
     /// Lists every upstream once. No child process is left when it returns.
-    pub(crate) async fn take(config: Config) -> Result<Self> {
-        let (mappings, pins) = (Mappings::load(&config)?, Pins::load(&config)?);
+    pub(crate) async fn take(config: Config, mappings: &Mappings, pins: Pins) -> Result<Self> {
         // Servers list more tools to a client with roots, so this poses as the stdio front, whose list is the longer.
         let nobody = SoleClient::default();
         nobody.arrive(None);
         let supervision = Supervision::new(Audience::new(Some(nobody)));
-        let upstreams = Upstreams::start(&config, &mappings, pins, &supervision, None);
+        let upstreams = Upstreams::start(&config, mappings, pins, &supervision, None);
         let look = async {
             let states = join_all(upstreams.members.iter().map(|member| member.upstream.started())).await;
             (states, upstreams.fresh_catalog().await)
@@ -42,6 +40,11 @@ impl Survey {
         supervision.stop().await;
         let (states, catalog) = seen.ok_or_else(|| crate::Error::new("interrupted"))?;
         Ok(Self { upstreams: upstreams.members.iter().cloned().zip(states).collect(), catalog, config })
+    }
+
+    /// In the upstream's own order, with those that are withheld.
+    pub(crate) fn tools_of<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = &'a Entry> {
+        self.catalog.entries.iter().map(|entry| &**entry).filter(|entry| entry.member.config.name == member.config.name)
     }
 
     /// The class and the unsigned envelope that a call over stdio would get.
