@@ -1,6 +1,6 @@
 //! The Ed25519 key that signs envelopes and audit records.
 
-use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
+use aws_lc_rs::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 
 use crate::decision::Envelope;
 use crate::error::{Error, Result};
@@ -9,7 +9,8 @@ use crate::secret::Secret;
 const SIGNATURE_PREFIX: &str = "ed25519:";
 
 pub(crate) struct Signer {
-    key: SigningKey,
+    key: Ed25519KeyPair,
+    seed: Secret,
     public_key: String,
 }
 
@@ -36,8 +37,9 @@ impl Signer {
     }
 
     fn from_seed(seed: [u8; 32]) -> Self {
-        let key = SigningKey::from_bytes(&seed);
-        Self { public_key: hex::encode(key.verifying_key()), key }
+        #[expect(clippy::expect_used, reason = "only the length of a seed can be wrong")]
+        let key = Ed25519KeyPair::from_seed_unchecked(&seed).expect("any 32 bytes are a key");
+        Self { public_key: hex::encode(key.public_key()), seed: Secret::new(hex::encode(seed)), key }
     }
 
     pub(crate) fn public_key(&self) -> &str {
@@ -46,7 +48,7 @@ impl Signer {
 
     /// The key as `signing_key_env` takes it.
     pub(crate) fn signing_key(&self) -> Secret {
-        Secret::new(hex::encode(self.key.as_bytes()))
+        self.seed.clone()
     }
 
     /// Sets `meta.signature`, which covers the canonical JSON of everything else.
@@ -59,23 +61,23 @@ impl Signer {
     }
 
     pub(super) fn sign(&self, message: &[u8]) -> String {
-        [SIGNATURE_PREFIX, &hex::encode(self.key.sign(message).to_bytes())].concat()
+        [SIGNATURE_PREFIX, &hex::encode(self.key.sign(message))].concat()
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct PublicKey(VerifyingKey);
+pub(crate) struct PublicKey([u8; 32]);
 
 impl PublicKey {
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        VerifyingKey::from_bytes(&from_hex(text.trim())?).ok().filter(|key| !key.is_weak()).map(Self)
+        from_hex(text.trim()).map(Self)
     }
 
     /// Whether `signature` is this key's, spelt exactly as [`Signer`] spells it.
     pub(super) fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
         let digits = signature.strip_prefix(SIGNATURE_PREFIX.as_bytes());
         let bytes = digits.filter(|digits| !digits.iter().any(u8::is_ascii_uppercase)).and_then(from_hex);
-        bytes.is_some_and(|bytes| self.0.verify_strict(message, &Signature::from_bytes(&bytes)).is_ok())
+        bytes.is_some_and(|bytes: [u8; 64]| UnparsedPublicKey::new(&ED25519, self.0).verify(message, &bytes).is_ok())
     }
 }
 
