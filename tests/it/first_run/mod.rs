@@ -1,1 +1,4 @@
-//! What a newcomer runs first, and the examples in the docs.
+//! What a newcomer runs first.
+
+mod rehearsals;
+mod wrap;
