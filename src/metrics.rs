@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use prometheus_client::encoding::text::encode;
+use prometheus_client::encoding::prometheus_text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -59,12 +59,12 @@ impl Metrics {
         in_core: Option<Duration>,
         in_upstream: Option<Duration>,
     ) {
-        self.calls.get_or_create(&[("upstream", label(upstream)), ("verdict", verdict.to_owned())]).inc();
+        self.calls.get_or_create(&[("upstream", upstream.to_owned()), ("verdict", verdict.to_owned())]).inc();
         if let Some(time) = in_core {
             self.core_seconds.observe(time.as_secs_f64());
         }
         if let Some(time) = in_upstream {
-            self.upstream_seconds.get_or_create(&[("upstream", label(upstream))]).observe(time.as_secs_f64());
+            self.upstream_seconds.get_or_create(&[("upstream", upstream.to_owned())]).observe(time.as_secs_f64());
         }
     }
 
@@ -77,16 +77,15 @@ impl Metrics {
         self.in_flight.set(in_flight.try_into().unwrap_or(i64::MAX));
         self.upstream_up.clear();
         for (upstream, is_up) in upstreams {
-            self.upstream_up.get_or_create(&[("upstream", label(upstream))]).set(is_up.into());
+            self.upstream_up.get_or_create(&[("upstream", upstream.to_owned())]).set(is_up.into());
+            // `rate()` misses the first call of a series that does not start at zero.
+            for verdict in ["allow", "deny", "require_approval", "refused", "error"] {
+                drop(self.calls.get_or_create(&[("upstream", upstream.to_owned()), ("verdict", verdict.to_owned())]));
+            }
         }
         let mut text = String::new();
         // Writing to a string cannot fail.
         let _ = encode(&mut text, &self.registry);
         text
     }
-}
-
-/// The encoder writes label values as they are.
-fn label(name: &str) -> String {
-    name.replace(['"', '\\'], "_")
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{join_all, try_join_all};
-use parking_lot::RwLock;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
@@ -23,10 +23,12 @@ use crate::error::{Error, Result};
 use crate::hook::{Handlers, Memory, Refusal};
 use crate::limits;
 use crate::metrics::Metrics;
-use crate::model::{Audience, Event, List, SoleClient};
+use crate::model::{Audience, Caller, Event, List, SoleClient};
 
 /// How long shutdown waits for decisions that observed calls did not wait for.
 const LATE_DECISION_PATIENCE: Duration = Duration::from_secs(3);
+/// How long an open stream may outlive its token.
+const TOKEN_RECHECK_INTERVAL: Duration = Duration::from_secs(60);
 
 /// The parts that no reload replaces.
 struct Foundation {
@@ -38,7 +40,7 @@ struct Foundation {
 
 pub(crate) struct Runtime {
     foundation: Foundation,
-    snapshot: RwLock<Arc<Snapshot>>,
+    snapshot: watch::Sender<Arc<Snapshot>>,
     reloading: tokio::sync::Mutex<()>,
     calls: TaskTracker,
     /// Fires when no more calls will be answered, so that open streams end.
@@ -66,7 +68,7 @@ impl Runtime {
             memory: Arc::new(Memory::new(handlers)),
             metrics: Arc::new(Metrics::new()),
         };
-        let snapshot = RwLock::new(Arc::new(Snapshot::build(config, &foundation, None)?));
+        let snapshot = watch::Sender::new(Arc::new(Snapshot::build(config, &foundation, None)?));
         Ok(Arc::new(Self {
             foundation,
             snapshot,
@@ -99,7 +101,15 @@ impl Runtime {
     }
 
     pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
-        self.snapshot.read().clone()
+        self.snapshot.borrow().clone()
+    }
+
+    /// Returns when `bearer` no longer stands for `caller`: a reload has removed it, or it has expired.
+    pub(crate) async fn revoked(&self, bearer: Option<&str>, caller: &Caller) {
+        let mut reloads = self.snapshot.subscribe();
+        while self.snapshot().access.identify(bearer).await.is_ok_and(|now| now.agent.id == caller.agent.id) {
+            let _ = tokio::time::timeout(TOKEN_RECHECK_INTERVAL, reloads.changed()).await;
+        }
     }
 
     pub(crate) fn front(&self) -> &Front {
@@ -144,7 +154,7 @@ impl Runtime {
             Arc::new(new.inspect_err(|error| {
                 tracing::error!("reload failed, so the running config stays in force: {error}")
             })?);
-        *self.snapshot.write() = new.clone();
+        self.snapshot.send_replace(new.clone());
         drop(reloading);
         let mut report = Reloaded::default();
         for gone in old.upstreams.not_in(&new.upstreams) {

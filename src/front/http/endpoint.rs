@@ -15,12 +15,14 @@ use rmcp::model::{ClientRequest, JsonRpcMessage, RequestId};
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
 use sse_stream::SseStream;
+use tokio::time::timeout;
 
 use super::gate::{self, Rejection};
 use super::sessions::Sessions;
 use crate::front::session::{LogLevels, Session, Visit};
 use crate::limits;
 use crate::runtime::Runtime;
+use crate::secret::{Secret, bearer};
 use crate::wire::{self, Outline, Unreadable};
 
 const EVENT_STREAM: &str = "text/event-stream";
@@ -55,10 +57,13 @@ impl Endpoint {
     }
 
     /// Refuses a message that we have no room for, and mends one that rmcp would refuse.
-    fn screen(&self, body: Bytes, keeps_sessions: bool) -> Result<Bytes, Box<Response>> {
+    /// Also says whether it asks for a stream without end.
+    fn screen(&self, body: Bytes, keeps_sessions: bool) -> Result<(Bytes, bool), Box<Response>> {
         let (message, was_mended) =
             wire::from_client(&body).map_err(|problem| unreadable(problem, Outline::of(&body).id))?;
+        let mut is_endless = false;
         if let JsonRpcMessage::Request(request) = &message {
+            is_endless = matches!(request.request, ClientRequest::SubscriptionsListenRequest(_));
             let unavailable = |reason: String| {
                 rpc_error(
                     StatusCode::SERVICE_UNAVAILABLE,
@@ -79,7 +84,7 @@ impl Endpoint {
                 )));
             }
         }
-        Ok(if was_mended { serde_json::to_vec(&message).map_or(body, Bytes::from) } else { body })
+        Ok((if was_mended { serde_json::to_vec(&message).map_or(body, Bytes::from) } else { body }, is_endless))
     }
 }
 
@@ -95,18 +100,23 @@ pub(super) async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Reque
         return Err(Rejection::new(StatusCode::NOT_FOUND, "session_not_found", "this client has no such session"));
     }
     let json_only = head.method == Method::POST && !mentions(&head.headers, ACCEPT, EVENT_STREAM);
-    head.extensions.insert(Visit { caller, one_way: json_only || session.is_none() });
+    head.extensions.insert(Visit { caller: caller.clone(), one_way: json_only || session.is_none() });
     head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
     let body = match head.method {
         Method::POST => read_body(&head.headers, body).await.and_then(|body| endpoint.screen(body, keeps_sessions)),
-        _ => Ok(Bytes::new()),
+        _ => Ok((Bytes::new(), head.method == Method::GET)),
     };
-    let request = match body {
-        Ok(body) => Request::from_parts(head, http_body_util::Full::new(body)),
+    let (body, is_endless) = match body {
+        Ok(screened) => screened,
         Err(refusal) => return Ok(*refusal),
     };
+    let token = bearer(&head.headers).filter(|_| is_endless).map(Secret::new);
+    let request = Request::from_parts(head, http_body_util::Full::new(body));
     let service = if keeps_sessions { &endpoint.with_sessions } else { &endpoint.stateless };
-    let response = service.handle(request).await.map(Body::new);
+    let mut response = service.handle(request).await.map(Body::new);
+    if is_endless && mentions(response.headers(), CONTENT_TYPE, EVENT_STREAM) {
+        response = response.map(|stream| gate::until_revoked(stream, endpoint.runtime.clone(), token, caller));
+    }
     Ok(if json_only && mentions(response.headers(), CONTENT_TYPE, EVENT_STREAM) {
         last_event_as_json(response).await
     } else {
@@ -124,15 +134,19 @@ fn mentions(headers: &HeaderMap, name: http::HeaderName, media_type: &str) -> bo
 async fn read_body(headers: &HeaderMap, mut body: Body) -> Result<Bytes, Box<Response>> {
     let declared = headers.get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
     if declared.is_none_or(|length| length <= limits::MESSAGE_BYTES) {
-        match Limited::new(&mut body, limits::MESSAGE_BYTES).collect().await {
-            Ok(whole) => return Ok(whole.to_bytes()),
-            Err(cause) if !cause.is::<LengthLimitError>() => return Err(unreadable(Unreadable::NotJson, None)),
-            Err(_) => {}
+        match timeout(limits::HTTP_PATIENCE, Limited::new(&mut body, limits::MESSAGE_BYTES).collect()).await {
+            Ok(Ok(whole)) => return Ok(whole.to_bytes()),
+            Ok(Err(cause)) if !cause.is::<LengthLimitError>() => return Err(unreadable(Unreadable::NotJson, None)),
+            Ok(Err(_)) => {}
+            Err(_) => {
+                let reason = format!("reeflex-mcp: the body took over {} seconds", limits::HTTP_PATIENCE.as_secs());
+                return Err(rpc_error(StatusCode::REQUEST_TIMEOUT, None, ErrorData::invalid_request(reason, None)));
+            }
         }
     }
     // Most clients read no answer until they have sent all, and would only see a broken pipe.
     let discard = body.into_data_stream().take_while(|chunk| std::future::ready(chunk.is_ok())).count();
-    tokio::spawn(tokio::time::timeout(std::time::Duration::from_secs(5), discard));
+    tokio::spawn(timeout(std::time::Duration::from_secs(5), discard));
     Err(unreadable(Unreadable::TooLong, None))
 }
 

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use axum::Json;
+use axum::body::Body;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
 use http::header::{HOST, ORIGIN, WWW_AUTHENTICATE};
 use http::{HeaderMap, StatusCode};
 use serde_json::json;
@@ -14,7 +16,8 @@ use crate::config::ServiceConfig;
 use crate::http_client::is_loopback;
 use crate::model::Caller;
 use crate::runtime::{Denial, Front, Runtime, Snapshot};
-use crate::secret::bearer;
+use crate::secret::{Secret, bearer};
+use crate::text::clip;
 
 /// A request that is turned away before it reaches MCP.
 pub(super) struct Rejection {
@@ -58,14 +61,10 @@ pub(super) fn check_host(headers: &HeaderMap, service: &ServiceConfig, front: &F
         !host.contains('@') && (is_local || service.allowed_hosts.iter().chain(bound).any(is_listed))
     });
     if is_allowed {
-        Ok(())
-    } else {
-        Err(Rejection::new(
-            StatusCode::MISDIRECTED_REQUEST,
-            "invalid_host",
-            "this Host is not in service.allowed_hosts",
-        ))
+        return Ok(());
     }
+    tracing::warn!("refused a request: its Host '{}' is not in service.allowed_hosts", clip(host, 256));
+    Err(Rejection::new(StatusCode::MISDIRECTED_REQUEST, "invalid_host", "this Host is not in service.allowed_hosts"))
 }
 
 pub(super) fn check_origin(headers: &HeaderMap, service: &ServiceConfig) -> Result<(), Rejection> {
@@ -78,9 +77,9 @@ pub(super) fn check_origin(headers: &HeaderMap, service: &ServiceConfig) -> Resu
                     .any(|allowed| Url::parse(allowed).is_ok_and(|allowed| same_origin(&allowed, &origin)))
         })
     };
-    if headers.get_all(ORIGIN).iter().all(is_allowed) {
-        return Ok(());
-    }
+    let Some(foreign) = headers.get_all(ORIGIN).iter().find(|origin| !is_allowed(origin)) else { return Ok(()) };
+    let foreign = foreign.to_str().unwrap_or_default();
+    tracing::warn!("refused a request: its Origin '{}' is not in service.allowed_origins", clip(foreign, 256));
     Err(Rejection::new(StatusCode::FORBIDDEN, "invalid_origin", "this Origin is not in service.allowed_origins"))
 }
 
@@ -100,13 +99,22 @@ pub(super) async fn identify(headers: &HeaderMap, snapshot: &Snapshot) -> Result
             ));
         }
         Err(Denial::NoToken) => String::new(),
-        Err(Denial::BadToken(reason)) => format!(r#", error="invalid_token", error_description="{reason}""#),
+        Err(Denial::BadToken(reason)) => {
+            tracing::warn!("refused a request: {reason}");
+            format!(r#", error="invalid_token", error_description="{reason}""#)
+        }
     };
     let metadata = resource(headers, &snapshot.config.service).map(|resource| {
         let (origin, path) = (resource.origin().ascii_serialization(), resource.path().trim_end_matches('/'));
         format!(r#", resource_metadata="{origin}/.well-known/oauth-protected-resource{path}""#)
     });
     Err(Rejection::unauthorized(format!(r#"Bearer realm="reeflex-mcp"{}{problem}"#, metadata.unwrap_or_default())))
+}
+
+/// Ends a stream that has no end of its own, once its token is no longer good.
+pub(super) fn until_revoked(stream: Body, runtime: Arc<Runtime>, token: Option<Secret>, caller: Arc<Caller>) -> Body {
+    let revoked = async move { runtime.revoked(token.as_ref().map(Secret::expose), &caller).await };
+    Body::from_stream(stream.into_data_stream().take_until(revoked))
 }
 
 /// Our own URL as OAuth knows it: the audience, or else the address that the request came to.

@@ -21,7 +21,7 @@ pub(super) async fn health() -> impl IntoResponse {
 }
 
 pub(super) async fn metrics(State(runtime): State<Arc<Runtime>>) -> impl IntoResponse {
-    ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], runtime.metrics())
+    ([(CONTENT_TYPE, prometheus_client::encoding::prometheus_text::CONTENT_TYPE)], runtime.metrics())
 }
 
 pub(super) struct Readiness {
