@@ -1,1 +1,13 @@
-//! The gateway as an HTTP service, and as a library.
+//! The gateway as a service: who gets in, and how it is operated.
+
+mod clients;
+mod credentials;
+mod exposure;
+mod jwt;
+mod library;
+mod logs;
+mod probes;
+mod reload;
+mod routes;
+mod signals;
+pub mod web;

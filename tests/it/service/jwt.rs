@@ -1,0 +1,116 @@
+//! JWTs, signed here by hand so that any part of one can be wrong.
+
+use std::sync::Arc;
+
+use axum::{Json, Router};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
+use ed25519_dalek::{Signer, SigningKey};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::web::{Server, add_clients, answer, get, post_call, serve, status};
+use crate::support::{Lab, Record, Upstream, Via};
+
+const ISSUER: &str = "https://id.example";
+const AUDIENCE: &str = "https://gateway.example/mcp";
+
+struct Issuer {
+    /// The seed of its one key.
+    key: Arc<Mutex<u8>>,
+    fetches: Record<()>,
+    server: Server,
+}
+
+async fn lab_with_issuer() -> (Lab, Upstream, Issuer) {
+    let (key, fetches) = (Arc::new(Mutex::new(1)), Record::default());
+    let (current, counter) = (key.clone(), fetches.clone());
+    let keys = async move || {
+        counter.push(());
+        let seed = *current.lock();
+        let public = BASE64.encode(SigningKey::from_bytes(&[seed; 32]).verifying_key());
+        Json(json!({"keys": [{"kty": "OKP", "crv": "Ed25519", "kid": seed.to_string(), "x": public}]}))
+    };
+    let server = serve(Router::new().route("/keys", axum::routing::get(keys))).await;
+    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
+    let jwt = json!({"issuer": ISSUER, "audience": AUDIENCE, "jwks_url": format!("{}/keys", server.url)});
+    lab.config["service"] = json!({"stateless": true, "jwt": jwt});
+    (lab, upstream, Issuer { key, fetches, server })
+}
+
+/// A good token for `carol`, with `changes` to its header and claims. A null takes a field away.
+fn token(seed: u8, changes: Value) -> String {
+    let mut header = json!({"alg": "EdDSA", "kid": seed.to_string()});
+    let mut claims = json!({"iss": ISSUER, "aud": AUDIENCE, "sub": "carol", "exp": 1_u64 << 32});
+    for (name, value) in changes.as_object().unwrap() {
+        let part = if header.get(name).is_some() { &mut header } else { &mut claims };
+        part[name] = value.clone();
+        part.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    }
+    let signed = format!("{}.{}", BASE64.encode(header.to_string()), BASE64.encode(claims.to_string()));
+    format!("{signed}.{}", BASE64.encode(SigningKey::from_bytes(&[seed; 32]).sign(signed.as_bytes()).to_bytes()))
+}
+
+#[tokio::test]
+async fn a_token_needs_the_issuers_signature_our_audience_a_subject_and_time_left() {
+    let (lab, upstream, issuer) = lab_with_issuer().await;
+    let gateway = lab.start(Via::Http);
+    let wrong = [
+        json!({"iss": "https://other.example"}),
+        json!({"aud": "https://other.example/mcp"}),
+        json!({"exp": 1000}),
+        json!({"nbf": 1_u64 << 32}),
+        json!({"iss": null}),
+        json!({"aud": null}),
+        json!({"exp": null}),
+        json!({"sub": null}),
+        json!({"alg": "none"}),
+        json!({"alg": "HS256"}),
+    ];
+    let forged = (2..40).map(|seed| token(seed, if seed == 2 { json!({"kid": "1"}) } else { json!({}) }));
+    for bad in wrong.map(|changes| token(1, changes)).into_iter().chain(forged) {
+        let response = post_call(&gateway).await.bearer_auth(&bad).send().await.unwrap();
+        assert_eq!(response.status(), 401, "{bad}");
+        assert!(response.headers()["www-authenticate"].to_str().unwrap().contains(r#"error="invalid_token""#));
+    }
+    assert!(upstream.calls().is_empty());
+    assert!(issuer.fetches.all().len() < 20, "unknown keys must not each cost a fetch");
+    assert_eq!(status(post_call(&gateway).await.bearer_auth(token(1, json!({"aud": ["x", AUDIENCE]})))).await, 200);
+}
+
+#[tokio::test]
+async fn the_subject_is_the_identity_across_a_rotation_and_cannot_be_a_static_client() {
+    let (mut lab, _upstream, issuer) = lab_with_issuer().await;
+    add_clients(&mut lab);
+    let gateway = lab.start(Via::Http);
+    let call = async |token: String| status(post_call(&gateway).await.bearer_auth(token)).await;
+    assert_eq!(call(token(1, json!({}))).await, 200);
+    *issuer.key.lock() = 2;
+    for good in [token(2, json!({})), token(2, json!({"sub": "agent:alice"})), "alice-token".into()] {
+        assert_eq!(call(good).await, 200);
+    }
+    assert_eq!(call(token(1, json!({}))).await, 401);
+    let budgets: Vec<_> = lab.core.envelopes.all().iter().map(|sent| sent["agent"]["session_id"].clone()).collect();
+    assert_eq!(budgets, ["jwt:carol", "jwt:carol", "jwt:agent:alice", "agent:alice"]);
+}
+
+#[tokio::test]
+async fn the_challenge_leads_to_the_issuer() {
+    let (lab, _upstream, _issuer) = lab_with_issuer().await;
+    let gateway = lab.start(Via::Http);
+    let response = post_call(&gateway).await.send().await.unwrap();
+    let metadata = r#"resource_metadata="https://gateway.example/.well-known/oauth-protected-resource/mcp""#;
+    assert!(response.headers()["www-authenticate"].to_str().unwrap().contains(metadata));
+    for path in ["/.well-known/oauth-protected-resource/mcp", "/.well-known/oauth-protected-resource"] {
+        let (_, found) = answer(get(&gateway, path).await).await;
+        assert_eq!((&found["resource"], &found["authorization_servers"]), (&json!(AUDIENCE), &json!([ISSUER])));
+    }
+}
+
+#[tokio::test]
+async fn without_the_issuers_keys_nobody_gets_in() {
+    let (mut lab, upstream, issuer) = lab_with_issuer().await;
+    lab.config["service"]["jwt"]["jwks_url"] = format!("{}/gone", issuer.server.url).into();
+    let gateway = lab.start(Via::Http);
+    assert_eq!(status(post_call(&gateway).await.bearer_auth(token(1, json!({})))).await, 503);
+    assert!(upstream.calls().is_empty());
+}

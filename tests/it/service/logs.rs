@@ -1,0 +1,54 @@
+//! The log, and the trace that a call belongs to.
+
+use serde_json::{Value, json};
+
+use super::web::get_item;
+use crate::support::{Gateway, Hello, Lab, Via, on_each_transport};
+
+const TRACE: &str = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
+
+#[tokio::test]
+async fn every_line_of_a_json_log_is_one_object() {
+    let (mut lab, upstream) = Lab::with_upstream(Via::Stdio).await;
+    upstream.on("get_item", async |exchange| {
+        exchange.print_to_stderr("a \"child\" speaks");
+        exchange.answer_as_usual();
+    });
+    let mut gateway = Gateway::start(lab.command(&["--log-format", "json"]), Via::Http);
+    let client = gateway.client(Hello::default()).await;
+    let allowed = client.call("up__get_item", json!({})).await.ran();
+    client.call("two\nlines", json!({})).await.refused("unknown tool");
+    gateway.logs("speaks").await;
+    gateway.signal("TERM").await;
+    gateway.exit_code().await;
+    lab.config["mode"] = "enforced".into();
+    let failed = lab.run(&["--log-format", "json"]).await.exits(1);
+
+    let lines = gateway.log.all().into_iter().chain(failed.stderr.lines().map(str::to_owned));
+    let events: Vec<Value> = lines.map(|line| serde_json::from_str(&line).expect(&line)).collect();
+    assert!(events.iter().all(|event| ["timestamp", "level", "message"].iter().all(|key| event[key].is_string())));
+    let call = events.iter().find(|event| event["decision_id"] == allowed.meta("decision_id")).unwrap();
+    assert_eq!([&call["tool"], &call["upstream"], &call["verdict"]], ["up__get_item", "up", "allow"]);
+    assert_eq!(events.last().unwrap()["level"], "error");
+}
+
+on_each_transport!(a_traceparent_reaches_core_and_the_upstream);
+
+async fn a_traceparent_reaches_core_and_the_upstream(back: Via) {
+    let (lab, upstream) = Lab::with_upstream(back).await;
+    let (mut gateway, plain) = lab.connect(Via::Http).await;
+    let mut call = get_item();
+    call["_meta"] = json!({"traceparent": TRACE});
+    plain.request("tools/call", call).await.ran();
+    let traced = gateway.client(Hello { headers: vec![("traceparent", TRACE.into())], ..Hello::default() }).await;
+    traced.request("tools/call", get_item()).await.ran();
+    plain.request("tools/call", get_item()).await.ran();
+
+    let expected = [json!(TRACE), json!(TRACE), Value::Null];
+    let at_core: Vec<_> = lab.core.envelopes.all().iter().map(|sent| sent["context"]["traceparent"].clone()).collect();
+    let at_upstream: Vec<_> = upstream.calls().iter().map(|call| call["_meta"]["traceparent"].clone()).collect();
+    assert_eq!([at_core, at_upstream], [expected.clone(), expected]);
+    let as_header =
+        upstream.http_requests.matching(|head| head.headers.get("traceparent").is_some_and(|id| id == TRACE));
+    assert_eq!(as_header.len(), if back == Via::Http { 2 } else { 0 });
+}
