@@ -17,6 +17,8 @@ impl Signals {
         use tokio::signal::unix::{SignalKind, signal};
 
         let listen = |kind| crate::error::Context::context(signal(kind), "cannot listen for signals");
+        // SIGXFSZ would end us. Once it has a handler, a write past `ulimit -f` just fails.
+        drop(listen(SignalKind::from_raw(25))?);
         Ok(Self([listen(SignalKind::hangup())?, listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?]))
     }
 
