@@ -1,7 +1,7 @@
 //! How every outgoing HTTP connection is set up: proxies, TLS and redirects.
 
 use reqwest::redirect::Policy;
-use reqwest::{ClientBuilder, Response, StatusCode};
+use reqwest::{Certificate, ClientBuilder, Response, StatusCode};
 use url::{Host, Url};
 
 use crate::error::with_causes;
@@ -16,9 +16,19 @@ pub(crate) fn builder_for(peer: &Url) -> ClientBuilder {
     match (is_loopback(peer), peer.scheme()) {
         // Reading the system's roots would dominate start-up, and this peer never needs them.
         (true, "http") => builder.no_proxy().tls_certs_only([]),
-        (true, _) => builder.no_proxy(),
-        (false, _) => builder,
+        (true, _) => builder.no_proxy().tls_certs_merge(named_roots()),
+        (false, _) => builder.tls_certs_merge(named_roots()),
     }
+}
+
+/// The verifiers of macOS and Windows do not read `SSL_CERT_FILE`, and that of Linux passes over a bad one in silence.
+fn named_roots() -> Vec<Certificate> {
+    let Some(path) = std::env::var_os("SSL_CERT_FILE").filter(|path| !path.is_empty()) else { return Vec::new() };
+    let roots = std::fs::read(&path).ok().and_then(|pem| Certificate::from_pem_bundle(&pem).ok()).unwrap_or_default();
+    if roots.is_empty() {
+        tracing::warn!("SSL_CERT_FILE names {}, where no PEM certificate can be read", path.display());
+    }
+    roots
 }
 
 /// Follows only redirects that keep the method and the origin, so no credential leaves it.

@@ -58,7 +58,7 @@ impl Child {
         let (unwanted, gone) = (CancellationToken::new(), CancellationToken::new());
         let pipes = Pipes {
             reader: LineReader::new(stdout, limits::MESSAGE_BYTES),
-            writer: Some(LineWriter::new(stdin)),
+            writer: Some(LineWriter::new(stdin, |_| None)),
             board: board.clone(),
             output: output.clone(),
             unwanted: unwanted.clone(),
@@ -68,7 +68,11 @@ impl Child {
         let watcher = tokio::spawn(async move {
             let logging = tokio::spawn(output.clone().log_stderr(stderr));
             let status = wait_or_stop(&mut *process, &unwanted).await;
+            // What a launcher leaves behind may still be saving its work, and holds stderr until it has.
+            terminate(&*process);
             let _ = timeout(LAST_WORDS, logging).await;
+            let _ = process.start_kill();
+            let _ = timeout(GRACE, process.inner_mut().wait()).await;
             board.lose(output.epitaph(&status));
             sleep(if unwanted.is_cancelled() { Duration::ZERO } else { LAST_WORDS }).await;
             gone.cancel();
@@ -89,20 +93,25 @@ impl Child {
     }
 }
 
-/// Returns how it ended, once nothing is left of its process group.
+/// Asks its whole process group to end.
+fn terminate(_process: &dyn ChildWrapper) {
+    #[cfg(unix)]
+    {
+        const SIGTERM: i32 = 15;
+        let _ = _process.signal(SIGTERM);
+    }
+}
+
+/// Returns how it ended, unless it outlasts both graces.
 async fn wait_or_stop(process: &mut dyn ChildWrapper, unwanted: &CancellationToken) -> String {
     let mut status = unwanted.run_until_cancelled(process.inner_mut().wait()).await;
     if status.is_none() {
         status = timeout(GRACE, process.inner_mut().wait()).await.ok();
     }
-    #[cfg(unix)]
     if status.is_none() {
-        const SIGTERM: i32 = 15;
-        let _ = process.signal(SIGTERM);
+        terminate(process);
         status = timeout(GRACE, process.inner_mut().wait()).await.ok();
     }
-    let _ = process.start_kill();
-    let _ = timeout(GRACE, process.inner_mut().wait()).await;
     match status {
         Some(Ok(status)) => format!("it exited ({status})"),
         _ => "it was stopped".to_owned(),
@@ -161,8 +170,8 @@ impl Pipes {
     fn unreadable(&self, outline: &Outline, problem: &Unreadable) {
         tracing::warn!("upstream '{}' sent a message that was dropped: {problem}", self.output.name);
         match (&outline.id, &self.writer) {
-            (Some(id), Some(writer)) if outline.has_method => {
-                drop(writer.enqueue(&ClientJsonRpcMessage::error(problem.clone().into(), Some(id.clone()))))
+            (Some(id), Some(writer)) if outline.is_request() => {
+                drop(writer.send(&ClientJsonRpcMessage::error(problem.clone().into(), Some(id.clone()))))
             }
             (id, _) if outline.is_reply() => {
                 self.board.garbled(id.as_ref(), format!("its reply cannot be read: {problem}"))
@@ -191,9 +200,7 @@ impl Transport<RoleClient> for Pipes {
                 Some(Line::Whole(line)) => match (wire::from_upstream(&line), &line) {
                     (Ok(message), _) => return Some(message),
                     (Err(problem), line) => match Outline::of(line) {
-                        outline if outline.is_reply() || outline.has_method && outline.id.is_some() => {
-                            self.unreadable(&outline, &problem)
-                        }
+                        outline if outline.is_reply() || outline.is_request() => self.unreadable(&outline, &problem),
                         _ => drop(self.output.log("stdout", line)),
                     },
                 },

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use rmcp::model::{
     ClientRequest, CustomNotification, CustomRequest, GetExtensions, JsonObject, RequestMetaObject, ServerPeerInfo,
-    ServerResult,
 };
 use rmcp::service::{PeerRequestOptions, RequestHandle};
 use rmcp::{Peer, RoleClient, ServiceError};
@@ -13,12 +12,12 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::connect::EXIT_PATIENCE;
 use super::http;
 use super::switchboard::{Line, Notice, Switchboard};
 use crate::model::{Client, Failure, Mask};
-use crate::wire::convert;
 
 /// How many notifications may wait for a slow client.
 const NOTICE_BACKLOG: usize = 65_536;
@@ -66,6 +65,7 @@ pub(super) struct Connection {
     board: Arc<Switchboard>,
     over_http: bool,
     exchanges: TaskTracker,
+    reservations: TaskTracker,
 }
 
 impl Connection {
@@ -75,7 +75,7 @@ impl Connection {
         board: Arc<Switchboard>,
         over_http: bool,
     ) -> Self {
-        Self { peer, info, board, over_http, exchanges: TaskTracker::new() }
+        Self { peer, info, board, over_http, exchanges: TaskTracker::new(), reservations: TaskTracker::new() }
     }
 
     pub(super) fn is_modern(&self) -> bool {
@@ -97,6 +97,16 @@ impl Connection {
 
     pub(super) async fn lost(&self) -> String {
         self.board.lost().await
+    }
+
+    /// Keeps a reload from closing it under a call that is still being decided.
+    pub(super) fn reserve(&self) -> TaskTrackerToken {
+        self.reservations.token()
+    }
+
+    pub(super) async fn unreserved(&self) {
+        self.reservations.close();
+        self.reservations.wait().await;
     }
 
     pub(super) async fn idle(&self) {
@@ -121,9 +131,7 @@ impl Connection {
         limit: Duration,
     ) -> Result<JsonObject, Failure> {
         let request = CustomRequest::new(method.as_str(), Some(params.into()));
-        let result = self.exchange(request.into(), client, None, limit).await?;
-        convert(&result)
-            .map_err(|_| Failure::OutcomeUnknown(format!("its answer to {} is not an object", method.as_str())))
+        self.exchange(request.into(), client, None, limit).await
     }
 
     /// Sends a request once. `limit` starts again with each report of progress.
@@ -133,7 +141,7 @@ impl Connection {
         client: Option<&Arc<Client>>,
         mask: Option<Mask>,
         limit: Duration,
-    ) -> Result<ServerResult, Failure> {
+    ) -> Result<JsonObject, Failure> {
         let _in_flight = self.exchanges.token();
         if client.is_some_and(|client| client.cancelled.is_cancelled()) {
             return Err(Failure::Cancelled);
@@ -247,12 +255,12 @@ struct Pending<'a> {
 }
 
 impl Pending<'_> {
-    async fn answer(&mut self) -> Result<ServerResult, ServiceError> {
+    async fn answer(&mut self) -> Result<JsonObject, ServiceError> {
         let Some(sent) = &mut self.sent else { return Err(ServiceError::TransportClosed) };
         let answer = (&mut sent.rx).await.unwrap_or(Err(ServiceError::TransportClosed));
-        self.board.hang_up(&sent.id);
+        let result = self.board.hang_up(&sent.id);
         self.sent = None;
-        answer
+        answer.and_then(|_| result.ok_or(ServiceError::UnexpectedResponse))
     }
 }
 

@@ -37,6 +37,7 @@ pub(super) struct Launch {
     words: Vec<String>,
     environment: BTreeMap<OsString, OsString>,
     folder: PathBuf,
+    config_folder: PathBuf,
     /// Values that must not show when the child's output is logged or quoted.
     pub secrets: Vec<String>,
 }
@@ -85,7 +86,7 @@ impl Launch {
             .map(|cwd| expand(cwd, lookup))
             .transpose()?
             .map_or_else(|| config.base.clone(), |cwd| config.base.join(cwd));
-        Ok(Self { words, environment, folder, secrets: secrets.take() })
+        Ok(Self { words, environment, folder, config_folder: config.base.clone(), secrets: secrets.take() })
     }
 
     pub(super) fn command(&self) -> Result<Command> {
@@ -99,6 +100,7 @@ impl Launch {
     }
 
     /// Searches the child's own `PATH`, and on Windows tries each of `PATHEXT`.
+    /// A relative path starts at its `cwd`, or failing that at the config file.
     fn find(&self, program: &str) -> Result<PathBuf> {
         let path = self
             .environment
@@ -108,7 +110,8 @@ impl Launch {
             .unwrap_or_default();
         let folders = std::env::join_paths(std::env::split_paths(&path).map(|folder| self.folder.join(folder)))
             .unwrap_or_default();
-        which::which_in(program, Some(folders), &self.folder).map_err(|_| {
+        let from = |start| which::which_in(program, Some(&folders), start);
+        from(&self.folder).or_else(|_| from(&self.config_folder)).map_err(|_| {
             let searched = match Path::new(program).components().count() {
                 0 | 1 => format!("on PATH={}; give its full path, or set PATH in the upstream's env", path.display()),
                 _ => format!("at {}, or it is not executable", self.folder.join(program).display()),

@@ -15,7 +15,7 @@ use crate::config::UpstreamConfig;
 use crate::limits;
 use crate::model::{Client, Failure};
 use crate::text::clip;
-use crate::wire::convert;
+use crate::wire::verbatim;
 
 /// One slow upstream holds up a merged list for no longer than this.
 const LIST_PATIENCE: Duration = Duration::from_secs(10);
@@ -161,17 +161,18 @@ pub(super) async fn list_tools(connection: &Connection, config: &UpstreamConfig)
 }
 
 /// Clients reject a whole list for one bad schema, so a missing one is filled in and a wrong one dropped.
-fn usable_tool(mut item: Value, upstream: &str) -> Option<Tool> {
-    let schema = item.as_object_mut()?.entry("inputSchema").or_insert(Value::Null);
+fn usable_tool(item: Value, upstream: &str) -> Option<Tool> {
+    let Value::Object(mut item) = item else { return None };
+    let name = item.get("name").and_then(Value::as_str).map(|name| clip(name, 200).to_owned()).unwrap_or_default();
+    let schema = item.entry("inputSchema").or_insert(Value::Null);
     if schema.is_null() {
         *schema = json!({});
     }
     let is_usable = schema
         .as_object_mut()
         .is_some_and(|schema| schema.entry("type").or_insert_with(|| "object".into()) == "object");
-    let tool = convert::<Tool>(&item).ok().filter(|tool| is_usable && !tool.name.is_empty());
+    let tool = verbatim::carry::<Tool>(item).ok().filter(|tool| is_usable && !tool.name.is_empty());
     if tool.is_none() {
-        let name = clip(item["name"].as_str().unwrap_or_default(), 200);
         tracing::warn!(
             "upstream '{upstream}': tool '{name}' is left out, because its definition or inputSchema is not valid"
         );

@@ -15,6 +15,8 @@ mod route;
 mod subscription;
 mod supervisor;
 mod switchboard;
+mod switched;
+mod tool_result;
 mod upstream;
 mod upstreams;
 

@@ -19,6 +19,12 @@ pub(super) fn needs_shortening(name: &str, prefixed: bool, max_length: usize) ->
     name.len() > max_length || prefixed && !name.chars().all(is_portable)
 }
 
+/// Whether it ends as a shortened name does, in which case its prefix may have been cut.
+pub(super) fn looks_shortened(name: &str) -> bool {
+    name.rsplit_once('_')
+        .is_some_and(|(_, digest)| digest.len() == DIGEST_CHARS && digest.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
 /// A name that every client accepts and that is not `taken`. It is the same on every run.
 pub(super) fn short_name(full_name: &str, max_length: usize, taken: impl Fn(&str) -> bool) -> String {
     let portable: String = full_name.chars().map(|each| if is_portable(each) { each } else { '_' }).collect();

@@ -47,7 +47,7 @@ impl Questions {
             mask(params);
         }
         causes.0.iter().for_each(|line| line.tell(Notice::Asking(true)));
-        let answer = client.ask(&method, params, &context.ct).await;
+        let answer = client.ask(&method, params, Some(context.peer), &context.ct).await;
         causes.0.iter().for_each(|line| line.tell(Notice::Asking(false)));
         answer
     }
@@ -76,7 +76,7 @@ impl Service<RoleClient> for Questions {
     }
 
     fn get_info(&self) -> ClientConfig {
-        let mut offered = json!({"sampling": {}, "elicitation": {}});
+        let mut offered = json!({"sampling": {"tools": {}}, "elicitation": {"form": {}, "url": {}}});
         if self.audience.sole.is_some() {
             offered["roots"] = json!({"listChanged": true});
         }

@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use rmcp::model::{CallToolRequest, CallToolRequestParams, CallToolResponse, CallToolResult, JsonObject, ServerResult};
+use rmcp::model::{CallToolRequest, CallToolRequestParams, CallToolResponse};
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::connection::Connection;
+use super::tool_result::tool_response;
 use super::{Entry, Upstreams};
 use crate::config::ToolFilter;
 use crate::hook::Permit;
 use crate::model::{Client, Failure, RoutedCall};
-use crate::wire::convert;
 
 /// A tool, on a connection that was up a moment ago.
 pub(crate) struct Route {
     entry: Arc<Entry>,
     connection: Arc<Connection>,
+    _reservation: TaskTrackerToken,
 }
 
 impl Upstreams {
@@ -27,13 +29,14 @@ impl Upstreams {
         }
         let catalog = match &known {
             Some(entry) => self.catalog_after(std::iter::once(&entry.member)).await,
-            None => self.catalog_after(self.members.iter()).await,
+            None => self.catalog_after(self.members.iter().filter(|member| member.may_own(name))).await,
         };
         let Some(entry) = catalog.find(name).filter(|entry| entry.admits(filter)) else {
             let owner = self.members.iter().find(|member| member.config.prefix && member.own_name(name).is_some());
             return Err(owner.filter(|_| filter.admits(name)).and_then(|owner| owner.upstream.current().err()));
         };
-        Ok(Route { connection: entry.member.upstream.current().map_err(Some)?, entry: entry.clone() })
+        let connection = entry.member.upstream.current().map_err(Some)?;
+        Ok(Route { _reservation: connection.reserve(), connection, entry: entry.clone() })
     }
 }
 
@@ -66,11 +69,11 @@ impl Route {
             if self.connection.is_lost() { self.successor(&self.connection).await? } else { self.connection.clone() };
         let spare = connection.may_expire().then(|| params.clone());
         let answer = match (send(&connection, params).await, spare) {
-            // A server that does not know the session has not looked at the call.
+            // The server refuses everything on that session, so it has not looked at the call.
             (Err(Failure::SessionExpired), Some(params)) => send(&*self.successor(&connection).await?, params).await,
             (answer, _) => answer,
         };
-        tool_response(answer?)
+        tool_response(answer?, mask.is_some())
     }
 
     /// The connection after `lost`, provided that the tool is still the one that was classified.
@@ -81,22 +84,5 @@ impl Route {
             return Err(Failure::Unavailable("it restarted, and the tool has changed".into()));
         }
         Ok(connection)
-    }
-}
-
-fn tool_response(result: ServerResult) -> Result<CallToolResponse, Failure> {
-    match result {
-        ServerResult::CallToolResult(result) => Ok(result.into()),
-        ServerResult::InputRequiredResult(result) => Ok(result.into()),
-        other => {
-            // rmcp takes a result with no content for some other kind of result.
-            let not_a_result = || Failure::OutcomeUnknown("its reply is not a valid tool result".into());
-            let mut fields: JsonObject = convert(&other).map_err(|_| not_a_result())?;
-            if fields.contains_key("task") {
-                return Err(not_a_result());
-            }
-            fields.entry("content").or_insert_with(|| serde_json::json!([]));
-            convert::<CallToolResult>(&fields).map(Into::into).map_err(|_| not_a_result())
-        }
     }
 }

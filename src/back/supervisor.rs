@@ -121,8 +121,11 @@ impl Supervisor {
             let back_soon = next_delay <= SHORT_DELAY || connected_at.elapsed() > STABLE;
             self.enter(if back_soon { Phase::Reconnecting } else { Phase::Down(reason.clone()) }, None);
         }
-        let halted = self.shared.halted.clone();
+        let (halted, is_retired) = (self.shared.halted.clone(), lost.is_none());
         let closing = self.shared.tasks.spawn(async move {
+            if is_retired {
+                halted.run_until_cancelled(connection.unreserved()).await;
+            }
             halted.run_until_cancelled(connection.idle()).await;
             link.close().await;
         });

@@ -6,18 +6,18 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rmcp::RoleClient;
 use rmcp::model::{
-    ClientJsonRpcMessage, CustomNotification, GetExtensions, GetMeta, JsonObject, JsonRpcMessage, ProgressToken,
-    RequestId, ServerJsonRpcMessage, ServerNotification,
+    ClientJsonRpcMessage, CustomNotification, CustomResult, GetExtensions, GetMeta, JsonObject, JsonRpcMessage,
+    ProgressToken, RequestId, ServerJsonRpcMessage, ServerNotification, ServerResult,
 };
-use rmcp::transport::Transport;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 
 use super::{Listing, Upstream};
+use crate::config::Endpoint;
 use crate::model::{Client, Event, List, Mask};
+use crate::wire::convert;
 
 /// What a call in flight is told, before its answer.
 pub(super) enum Notice {
@@ -61,6 +61,8 @@ pub(super) type Inbox = mpsc::UnboundedReceiver<ServerJsonRpcMessage>;
 pub(super) struct Switchboard {
     pub upstream: Arc<Upstream>,
     lines: Mutex<HashMap<RequestId, Line>>,
+    /// Kept from rmcp, whose types would lose fields, until their requests hang up.
+    results: Mutex<HashMap<RequestId, JsonObject>>,
     inbox: mpsc::UnboundedSender<ServerJsonRpcMessage>,
     lost: watch::Sender<Option<String>>,
 }
@@ -68,7 +70,16 @@ pub(super) struct Switchboard {
 impl Switchboard {
     pub(super) fn new(upstream: Arc<Upstream>) -> (Arc<Self>, Inbox) {
         let (inbox, received) = mpsc::unbounded_channel();
-        (Arc::new(Self { upstream, lines: Mutex::default(), inbox, lost: watch::Sender::default() }), received)
+        (
+            Arc::new(Self {
+                upstream,
+                lines: Mutex::default(),
+                results: Mutex::default(),
+                inbox,
+                lost: watch::Sender::default(),
+            }),
+            received,
+        )
     }
 
     /// Marks the connection as unfit for new requests. The first reason stands.
@@ -84,8 +95,27 @@ impl Switchboard {
         self.lost.subscribe().wait_for(Option::is_some).await.ok().and_then(|reason| reason.clone()).unwrap_or_default()
     }
 
-    pub(super) fn hang_up(&self, id: &RequestId) {
+    /// Returns the request's result, if that has come.
+    pub(super) fn hang_up(&self, id: &RequestId) -> Option<JsonObject> {
         self.lines.lock().remove(id);
+        self.results.lock().remove(id)
+    }
+
+    /// Keeps the result of a request of ours, and leaves in its place what rmcp needs to see.
+    fn take_result(&self, id: &RequestId, result: &mut ServerResult) {
+        let ServerResult::CustomResult(CustomResult(Value::Object(fields))) = result else { return };
+        let lines = self.lines.lock();
+        if !lines.contains_key(id) {
+            // rmcp asked this itself: it is a handshake, or the end of a subscription.
+            *result = convert(fields).unwrap_or_else(|_| ServerResult::empty(()));
+            return;
+        }
+        let fields = std::mem::take(fields);
+        *result = Some(&fields)
+            .filter(|_| matches!(self.upstream.config.endpoint, Endpoint::Http(_)))
+            .and_then(header_schemas)
+            .unwrap_or_else(|| ServerResult::empty(()));
+        self.results.lock().entry(id.clone()).or_insert(fields);
     }
 
     /// Fails the call whose reply cannot be read. With no id, that is known only if one call is waiting.
@@ -126,7 +156,8 @@ impl Switchboard {
             JsonRpcMessage::Error(error) if error.id.is_none() => {
                 self.garbled(origin, format!("it answered: {}", error.error.message))
             }
-            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {}
+            JsonRpcMessage::Response(reply) => self.take_result(&reply.id, &mut reply.result),
+            JsonRpcMessage::Error(_) => {}
         }
         Some(message)
     }
@@ -140,18 +171,9 @@ impl Switchboard {
                     line.tell(Notice::Progress(params));
                 }
             }
-            "message" => match self.causes(origin) {
-                Some(causes) if causes.0.is_empty() => upstream.audience.announce(Event::Log(params.into())),
-                causes => causes
-                    .unwrap_or_default()
-                    .principal()
-                    .into_iter()
-                    .for_each(|line| line.tell(Notice::Log(params.clone()))),
-            },
+            "message" => self.tell_or_announce(params, origin, Notice::Log, Event::Log),
             "elicitation/complete" => {
-                if let Some(line) = self.causes(origin).unwrap_or_default().principal() {
-                    line.tell(Notice::ElicitationComplete(params));
-                }
+                self.tell_or_announce(params, origin, Notice::ElicitationComplete, Event::ElicitationComplete)
             }
             "tools/list_changed" => upstream.want_refresh(true),
             "prompts/list_changed" => {
@@ -172,6 +194,23 @@ impl Switchboard {
         }
     }
 
+    /// What may belong to some client's call is never announced to other clients.
+    fn tell_or_announce(
+        &self,
+        params: JsonObject,
+        origin: Option<&RequestId>,
+        notice: fn(JsonObject) -> Notice,
+        event: fn(Arc<JsonObject>) -> Event,
+    ) {
+        let (Some(causes), audience) = (self.causes(origin), &self.upstream.audience) else { return };
+        let is_public = |line: &Line| line.client.is_none() || audience.sole.is_some() && line.mask.is_none();
+        match causes.principal().filter(|line| line.client.is_some()) {
+            Some(line) => line.tell(notice(params)),
+            None if causes.0.iter().all(is_public) => audience.announce(event(params.into())),
+            None => {}
+        }
+    }
+
     /// `None` if the message could be meant for either of two clients, or its call has ended.
     fn causes(&self, origin: Option<&RequestId>) -> Option<Causes> {
         let lines = self.lines.lock();
@@ -184,7 +223,7 @@ impl Switchboard {
     }
 
     /// Registers a request. Its id doubles as its progress token, if its client wants progress.
-    fn sending(&self, message: &mut ClientJsonRpcMessage) {
+    pub(super) fn sending(&self, message: &mut ClientJsonRpcMessage) {
         let JsonRpcMessage::Request(sent) = message else { return };
         let Some(line) = sent.request.extensions_mut().remove::<Line>() else { return };
         let meta = sent.request.get_meta_mut();
@@ -200,45 +239,10 @@ impl Switchboard {
     }
 }
 
-/// A transport whose traffic passes the switchboard.
-pub(super) struct Switched<T> {
-    inner: T,
-    board: Arc<Switchboard>,
-    inbox: Inbox,
-}
-
-impl<T> Switched<T> {
-    pub(super) fn new(inner: T, board: Arc<Switchboard>, inbox: Inbox) -> Self {
-        Self { inner, board, inbox }
-    }
-}
-
-impl<T: Transport<RoleClient>> Transport<RoleClient> for Switched<T> {
-    type Error = T::Error;
-
-    fn send(
-        &mut self,
-        mut message: ClientJsonRpcMessage,
-    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
-        self.board.sending(&mut message);
-        self.inner.send(message)
-    }
-
-    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        loop {
-            tokio::select! {
-                biased;
-                Some(sorted) = self.inbox.recv() => return Some(sorted),
-                message = self.inner.receive() => {
-                    if let Some(sorted) = self.board.sort(message?, None) {
-                        return Some(sorted);
-                    }
-                }
-            }
-        }
-    }
-
-    async fn close(&mut self) -> Result<(), T::Error> {
-        self.inner.close().await
-    }
+/// From a modern list of tools, rmcp learns which arguments to mirror in `Mcp-Param-*` headers.
+fn header_schemas(result: &JsonObject) -> Option<ServerResult> {
+    let tools = result.get("tools")?.as_array()?.iter();
+    let usable = tools.filter(|tool| tool["name"].is_string() && tool["inputSchema"].is_object());
+    let tools: Vec<_> = usable.map(|tool| json!({"name": tool["name"], "inputSchema": tool["inputSchema"]})).collect();
+    convert(&json!({"tools": tools})).map(ServerResult::ListToolsResult).ok()
 }

@@ -13,12 +13,12 @@ use tokio_util::sync::CancellationToken;
 use super::connection::{Connection, Method};
 use super::listing::Listings;
 use super::subscription::Subscriptions;
-use crate::config::UpstreamConfig;
+use crate::config::{Endpoint, UpstreamConfig};
 use crate::model::{Audience, Client, Failure, LogLevel};
 
 /// How long a request waits for an upstream that is coming straight back.
 const RECONNECT_PATIENCE: Duration = Duration::from_secs(10);
-/// An upstream that announces no changes is asked again when its list is this old.
+/// An upstream whose changes may go unannounced is asked again when its list is this old.
 const LIST_LIFETIME: Duration = Duration::from_secs(5);
 
 pub(super) enum Phase {
@@ -46,6 +46,7 @@ pub(crate) struct Upstream {
     pub(super) config: Arc<UpstreamConfig>,
     pub(super) status: watch::Sender<Status>,
     pub(super) audience: Arc<Audience>,
+    pub(super) created_at: Instant,
     pub(super) retired: CancellationToken,
     pub(super) listings: Listings,
     pub(super) subscriptions: Subscriptions,
@@ -67,6 +68,7 @@ impl Upstream {
             config,
             status,
             audience,
+            created_at: Instant::now(),
             retired,
             listings: Listings::default(),
             subscriptions: Subscriptions::default(),
@@ -178,7 +180,8 @@ impl Upstream {
     pub(super) fn poll_tools(&self) {
         let announces = self.info().and_then(|info| info.capabilities.tools.as_ref()?.list_changed) == Some(true);
         let is_old = self.status.borrow().listed_at.elapsed() > LIST_LIFETIME;
-        if is_old && !announces {
+        // Over HTTP there may be no stream to announce on.
+        if is_old && (!announces || matches!(self.config.endpoint, Endpoint::Http(_))) {
             self.want_refresh(false);
         }
     }

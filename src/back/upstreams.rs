@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use parking_lot::Mutex;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{timeout, timeout_at};
 
 use super::{Catalog, Supervision, Upstream, names};
 use crate::classify::Rules;
@@ -13,7 +13,7 @@ use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
 use crate::config::{Config, UpstreamConfig};
 
-/// How long after the start a request waits for upstreams that are still connecting.
+/// How long after an upstream's start a request waits for it to connect.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// How long a list waits for a busy upstream, before it makes do with what it last said.
 const REFRESH_PATIENCE: Duration = Duration::from_secs(2);
@@ -35,6 +35,10 @@ impl Member {
     pub(crate) fn own_name<'a>(&self, name: &'a str) -> Option<&'a str> {
         if self.config.prefix { name.strip_prefix(&self.config.name)?.strip_prefix("__") } else { Some(name) }
     }
+
+    pub(super) fn may_own(&self, tool: &str) -> bool {
+        self.own_name(tool).is_some() || names::looks_shortened(tool)
+    }
 }
 
 pub(crate) struct Upstreams {
@@ -42,7 +46,6 @@ pub(crate) struct Upstreams {
     pub(super) pins: Pins,
     pub(super) max_tool_name: usize,
     supervision: Arc<Supervision>,
-    patient_until: Instant,
     /// With the generation that it was built from.
     catalog: Mutex<Option<(u64, Arc<Catalog>)>>,
 }
@@ -66,7 +69,6 @@ impl Upstreams {
             pins,
             max_tool_name: config.max_tool_name,
             supervision: supervision.clone(),
-            patient_until: earlier.map_or_else(|| Instant::now() + PATIENCE, |earlier| earlier.patient_until),
             catalog: Mutex::default(),
         }
     }
@@ -96,10 +98,8 @@ impl Upstreams {
 
     /// Waits, for a while, until each of `members` has connected or failed once.
     pub(crate) async fn settle<'a>(&self, members: impl Iterator<Item = &'a Member>) {
-        let starting: Vec<_> = members.filter(|member| member.upstream.is_starting()).collect();
-        if !starting.is_empty() {
-            let _ =
-                timeout_at(self.patient_until, join_all(starting.iter().map(|member| member.upstream.started()))).await;
+        for Member { upstream, .. } in members.filter(|member| member.upstream.is_starting()).collect::<Vec<_>>() {
+            let _ = timeout_at(upstream.created_at + PATIENCE, upstream.started()).await;
         }
     }
 

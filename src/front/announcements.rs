@@ -34,6 +34,9 @@ impl Interests {
             Event::Log(params) if self.log_level.map_or(is_sole, |level| level.admits(&params)) => {
                 ("notifications/message", Arc::unwrap_or_clone(params))
             }
+            Event::ElicitationComplete(params) if is_sole => {
+                ("notifications/elicitation/complete", Arc::unwrap_or_clone(params))
+            }
             _ => return None,
         };
         if let Some(meta) = params.get_mut("_meta").and_then(|meta| meta.as_object_mut()) {

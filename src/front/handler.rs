@@ -14,6 +14,7 @@ use crate::back::Listing;
 use crate::gateway;
 use crate::model::{Caller, Client, LogLevel};
 use crate::relay::{self, Relay};
+use crate::wire::convert;
 
 /// A brief wait lets quick optional upstreams have their instructions in the handshake.
 const HANDSHAKE_PATIENCE: Duration = Duration::from_millis(500);
@@ -188,6 +189,10 @@ impl ServerHandler for Session {
             join_all(snapshot.upstreams.members.iter().map(|member| member.upstream.set_log_level(lowest))).await;
         }
         Ok(())
+    }
+
+    async fn on_progress(&self, progress: ProgressNotificationParam, _: NotificationContext<RoleServer>) {
+        self.progress_routes.relay(&progress.progress_token, convert(&progress).unwrap_or_default()).await;
     }
 
     async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {

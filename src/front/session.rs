@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::announcements::Interests;
-use crate::model::{Caller, Client, LogLevel};
+use crate::model::{Caller, Client, LogLevel, ProgressRoutes};
 use crate::runtime::Runtime;
 
 /// What the HTTP front found out about a request.
@@ -29,6 +29,7 @@ pub(super) type LogLevels = Mutex<HashMap<u64, LogLevel>>;
 pub(super) struct Session {
     pub runtime: Arc<Runtime>,
     pub interests: Arc<Mutex<Interests>>,
+    pub progress_routes: Arc<ProgressRoutes>,
     id: u64,
     log_levels: Arc<LogLevels>,
     announcer: OnceLock<AbortOnDropHandle<()>>,
@@ -40,6 +41,7 @@ impl Session {
         Self {
             runtime,
             interests: Arc::default(),
+            progress_routes: Arc::default(),
             id: SESSIONS.fetch_add(1, Ordering::Relaxed),
             log_levels,
             announcer: OnceLock::new(),
@@ -85,6 +87,7 @@ impl Session {
                 modern,
                 one_way,
                 log_level,
+                progress_routes: self.progress_routes.clone(),
             }),
         ))
     }
@@ -102,6 +105,7 @@ impl Session {
                 modern: false,
                 one_way: false,
                 log_level: None,
+                progress_routes: self.progress_routes.clone(),
             });
             audience.sole.iter().for_each(|sole| sole.arrive(Some(client.clone())));
             let announce = super::announcements::to_session(

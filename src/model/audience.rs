@@ -23,6 +23,7 @@ pub(crate) enum Event {
     Changed(List),
     ResourceUpdated { upstream: Arc<str>, params: Arc<JsonObject> },
     Log(Arc<JsonObject>),
+    ElicitationComplete(Arc<JsonObject>),
 }
 
 pub(crate) struct Audience {

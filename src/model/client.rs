@@ -1,13 +1,19 @@
 //! The way back to the client that made a request.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 use rmcp::model::{
-    ClientCapabilities, ClientResult, CustomNotification, CustomRequest, ErrorCode, JsonObject, RequestId,
-    RequestMetaObject,
+    ClientCapabilities, ClientResult, CustomNotification, CustomRequest, ErrorCode, GetExtensions, GetMeta, JsonObject,
+    ProgressToken, RequestId, RequestMetaObject, ServerRequest,
 };
 use rmcp::service::PeerRequestOptions;
-use rmcp::{ErrorData, Peer, RoleServer, ServiceError};
+use rmcp::{ErrorData, Peer, RoleClient, RoleServer, ServiceError};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
+
+use crate::wire::verbatim;
 
 /// Rewrites whatever a call sends to its client, as an obligation demands.
 pub(crate) type Mask = fn(&mut JsonObject);
@@ -36,6 +42,19 @@ impl LogLevel {
     }
 }
 
+/// Where a client's progress on each question goes: to the upstream that asked, under that upstream's own token.
+#[derive(Default)]
+pub(crate) struct ProgressRoutes(Mutex<HashMap<ProgressToken, (Peer<RoleClient>, Value)>>);
+
+impl ProgressRoutes {
+    pub(crate) async fn relay(&self, token: &ProgressToken, mut params: JsonObject) {
+        let Some((upstream, own_token)) = self.0.lock().get(token).cloned() else { return };
+        params.insert("progressToken".into(), own_token);
+        let progress = CustomNotification::new("notifications/progress", Some(params.into()));
+        let _ = upstream.send_notification(progress.into()).await;
+    }
+}
+
 pub(crate) struct Client {
     pub peer: Peer<RoleServer>,
     /// Equal for two requests only if they surely come from one client.
@@ -48,6 +67,7 @@ pub(crate) struct Client {
     /// Its connection carries nothing but the final answer, or no answer back to us.
     pub one_way: bool,
     pub log_level: Option<LogLevel>,
+    pub progress_routes: Arc<ProgressRoutes>,
 }
 
 impl Client {
@@ -70,11 +90,12 @@ impl Client {
         let _ = self.peer.send_notification(notification.into()).await;
     }
 
-    /// Puts an upstream's request to the client, until `withdrawn` fires.
+    /// Puts an upstream's request to the client, until `withdrawn` fires. `asker` hears of its progress.
     pub(crate) async fn ask(
         &self,
         method: &str,
         params: Option<Value>,
+        asker: Option<Peer<RoleClient>>,
         withdrawn: &CancellationToken,
     ) -> Result<ClientResult, ErrorData> {
         if let Some(obstacle) = self.obstacle(method, params.as_ref().unwrap_or(&Value::Null)) {
@@ -84,27 +105,33 @@ impl Client {
                 None,
             ));
         }
-        let mut request = CustomRequest::new(method, params);
+        let progress_route =
+            asker.zip(params.as_ref().and_then(|params| params.pointer("/_meta/progressToken")).cloned());
+        let mut request = ServerRequest::from(CustomRequest::new(method, params));
+        if progress_route.is_none() {
+            request.get_meta_mut().insert(verbatim::MARK.into(), true.into());
+        }
         if let Some(related) = &self.request {
-            request.extensions.insert(RelatedRequest(related.clone()));
+            request.extensions_mut().insert(RelatedRequest(related.clone()));
         }
         let gone = || ErrorData::internal_error(format!("reeflex-mcp: the client did not answer {method}"), None);
-        let mut sent = self
-            .peer
-            .send_cancellable_request(request.into(), PeerRequestOptions::no_options())
-            .await
-            .map_err(|_| gone())?;
-        tokio::select! {
-            answer = &mut sent.rx => return match answer {
-                Ok(Ok(result)) => Ok(result),
-                Ok(Err(ServiceError::McpError(error))) => Err(error),
-                _ => Err(gone()),
-            },
-            () = withdrawn.cancelled() => {}
-            () = self.cancelled.cancelled() => {}
+        let mut sent =
+            self.peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await.map_err(|_| gone())?;
+        self.progress_routes.0.lock().extend(progress_route.map(|route| (sent.progress_token.clone(), route)));
+        let answer = tokio::select! {
+            answer = &mut sent.rx => answer.ok(),
+            () = withdrawn.cancelled() => None,
+            () = self.cancelled.cancelled() => None,
+        };
+        self.progress_routes.0.lock().remove(&sent.progress_token);
+        match answer {
+            Some(Ok(result)) => Ok(result),
+            Some(Err(ServiceError::McpError(error))) => Err(error),
+            _ => {
+                let _ = sent.cancel(None).await;
+                Err(gone())
+            }
         }
-        let _ = sent.cancel(None).await;
-        Err(gone())
     }
 
     fn obstacle(&self, method: &str, params: &Value) -> Option<&'static str> {
@@ -118,9 +145,15 @@ impl Client {
         }
         let offered = self.capabilities();
         let able = match method {
-            "sampling/createMessage" => offered.sampling.is_some(),
+            "sampling/createMessage" => {
+                offered.sampling.is_some_and(|can| params["tools"].is_null() || can.tools.is_some())
+            }
             "elicitation/create" => {
-                offered.elicitation.is_some_and(|modes| params["mode"] != "url" || modes.url.is_some())
+                // An empty capability means forms alone.
+                offered.elicitation.is_some_and(|modes| match params["mode"] == "url" {
+                    true => modes.url.is_some(),
+                    false => modes.form.is_some() || modes.url.is_none(),
+                })
             }
             "roots/list" => offered.roots.is_some(),
             _ => false,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rmcp::model::CallToolRequestParams;
 
 pub(crate) use audience::{Audience, Event, List, SoleClient};
-pub(crate) use client::{Client, LogLevel, Mask, RelatedRequest};
+pub(crate) use client::{Client, LogLevel, Mask, ProgressRoutes, RelatedRequest};
 pub(crate) use failure::Failure;
 
 use crate::classify::Classifier;

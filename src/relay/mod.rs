@@ -20,7 +20,7 @@ pub(crate) use rounds::{MAX_ROUNDS, gather_input, too_many_rounds};
 use crate::back::{Listing, Member, Method, Subscription, Upstreams};
 use crate::model::{Client, Failure};
 use crate::text::clip;
-use crate::wire::convert;
+use crate::wire::{convert, verbatim};
 
 pub(crate) struct Relay<'a> {
     pub upstreams: &'a Upstreams,
@@ -37,7 +37,7 @@ fn unreadable(_: serde_json::Error) -> ErrorData {
 
 impl Relay<'_> {
     /// Every upstream's items, in one page. Of two with one name or URI, the first in the config wins.
-    pub(crate) async fn list<T: DeserializeOwned>(&self, listing: Listing) -> Vec<T> {
+    pub(crate) async fn list<T: Serialize + DeserializeOwned>(&self, listing: Listing) -> Vec<T> {
         let members = &self.upstreams.members;
         self.upstreams.settle(members.iter()).await;
         let lists = join_all(
@@ -47,7 +47,7 @@ impl Relay<'_> {
         let (mut merged, mut owners) = (Vec::new(), HashMap::new());
         for (member, items) in members.iter().zip(&lists) {
             let name = &member.config.name;
-            for mut item in items.iter().flat_map(|items| items.iter().cloned()) {
+            for mut item in items.iter().flat_map(|items| items.iter().filter_map(Value::as_object).cloned()) {
                 let Some(Value::String(key)) = item.get_mut(listing.key()) else { continue };
                 if listing == Listing::Prompts {
                     *key = member.full_name(key);
@@ -60,7 +60,7 @@ impl Relay<'_> {
                     ),
                     None => {
                         owners.insert(key.clone(), name);
-                        merged.extend(convert(&item).inspect_err(|_| {
+                        merged.extend(verbatim::carry(item).inspect_err(|_| {
                             tracing::warn!("upstream '{name}' lists an invalid item among its {}", listing.field())
                         }));
                     }
@@ -70,7 +70,7 @@ impl Relay<'_> {
         merged
     }
 
-    pub(crate) async fn get_prompt<T: DeserializeOwned>(
+    pub(crate) async fn get_prompt<T: Serialize + DeserializeOwned>(
         &self,
         params: &impl Serialize,
     ) -> Result<Result<T, InputRequiredResult>, ErrorData> {
@@ -89,7 +89,7 @@ impl Relay<'_> {
         Ok(member)
     }
 
-    pub(crate) async fn read_resource<T: DeserializeOwned>(
+    pub(crate) async fn read_resource<T: Serialize + DeserializeOwned>(
         &self,
         uri: &str,
         params: &impl Serialize,
@@ -116,7 +116,7 @@ impl Relay<'_> {
         Err(first_error.unwrap_or_else(|| not_found(uri)))
     }
 
-    pub(crate) async fn complete<T: DeserializeOwned + Default>(
+    pub(crate) async fn complete<T: Serialize + DeserializeOwned + Default>(
         &self,
         params: &impl Serialize,
     ) -> Result<T, ErrorData> {
@@ -129,7 +129,7 @@ impl Relay<'_> {
         let Some(member) = member else { return Ok(T::default()) };
         match self.forward(member, Method::Complete, params).await {
             Err(Failure::Answered(error)) if error.code == rmcp::model::ErrorCode::METHOD_NOT_FOUND => Ok(T::default()),
-            answer => convert(&answer?).map_err(unreadable),
+            answer => verbatim::carry(answer?).map_err(unreadable),
         }
     }
 
@@ -138,7 +138,7 @@ impl Relay<'_> {
     }
 
     /// The inner error is a request for input, which only a modern client is given.
-    async fn in_rounds<T: DeserializeOwned>(
+    async fn in_rounds<T: Serialize + DeserializeOwned>(
         &self,
         member: &Member,
         method: Method,
@@ -147,9 +147,9 @@ impl Relay<'_> {
         for _ in 0..MAX_ROUNDS {
             let result = self.forward(member, method, params.clone()).await?;
             if result.get("resultType").is_none_or(|kind| kind != "input_required") {
-                return convert(&result).map(Ok).map_err(unreadable);
+                return verbatim::carry(result).map(Ok).map_err(unreadable);
             }
-            let asked: InputRequiredResult = convert(&result).map_err(unreadable)?;
+            let asked: InputRequiredResult = verbatim::carry(result).map_err(unreadable)?;
             if self.client.modern {
                 return Ok(Err(asked));
             }

@@ -2,9 +2,10 @@
 
 use rmcp::ErrorData;
 use rmcp::model::{InputRequiredResult, InputResponses};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::model::Client;
+use crate::wire::verbatim;
 
 pub(crate) const MAX_ROUNDS: usize = 10;
 
@@ -19,13 +20,13 @@ pub(crate) async fn gather_input(
     client: &Client,
     asked: &InputRequiredResult,
 ) -> Result<Option<InputResponses>, ErrorData> {
-    let Some(requests) = &asked.input_requests else { return Ok(None) };
+    let asked = verbatim::fields_of(asked).unwrap_or_default();
+    let Some(requests) = asked["inputRequests"].as_object() else { return Ok(None) };
     let mut answers = InputResponses::new();
     for (key, request) in requests {
-        let mut request = json!(request);
-        let params = request.get_mut("params").map(Value::take);
+        let params = request.get("params").cloned();
         let answer = client
-            .ask(request["method"].as_str().unwrap_or_default(), params, &client.cancelled)
+            .ask(request["method"].as_str().unwrap_or_default(), params, None, &client.cancelled)
             .await
             .map_err(|error| {
                 let cause = error.message.trim_start_matches("reeflex-mcp: ");

@@ -5,13 +5,12 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, CustomNotification, CustomRequest,
-    ErrorData, JsonObject, JsonRpcMessage, JsonRpcVersion2_0, RequestId, RequestMetaObject, ServerJsonRpcMessage,
-    ServerResult,
+    CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, ClientResult, CustomNotification,
+    CustomRequest, CustomResult, ErrorData, JsonObject, JsonRpcMessage, JsonRpcVersion2_0, RequestId,
+    RequestMetaObject, ServerJsonRpcMessage, ServerResult,
 };
 use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use crate::limits;
 
@@ -54,19 +53,18 @@ impl From<Unreadable> for ErrorData {
 }
 
 #[derive(Deserialize)]
-struct Frame<'a> {
+struct Frame {
     #[serde(rename = "jsonrpc")]
     _version: JsonRpcVersion2_0,
     id: Option<RequestId>,
     method: Option<String>,
     params: Option<JsonObject>,
-    #[serde(borrow)]
-    result: Option<&'a RawValue>,
+    result: Option<JsonObject>,
     error: Option<ErrorData>,
 }
 
-impl<'a> Frame<'a> {
-    fn parse(text: &'a str) -> Result<Self, Unreadable> {
+impl Frame {
+    fn parse(text: &str) -> Result<Self, Unreadable> {
         if text.trim_start().starts_with('{') {
             return Ok(serde_json::from_str(text)?);
         }
@@ -94,6 +92,9 @@ fn client_message(text: &str) -> Result<(ClientJsonRpcMessage, bool), Unreadable
                 tool_call(params).unwrap_or_else(|| CustomRequest::new(method, malformed_params(text)).into());
             Ok((JsonRpcMessage::request(request, id), had_nulls))
         }
+        Frame { id: Some(id), method: None, result: Some(result), error: None, .. } => {
+            Ok((JsonRpcMessage::response(ClientResult::CustomResult(CustomResult(result.into())), id), false))
+        }
         _ => Ok((serde_json::from_str(text)?, false)),
     }
 }
@@ -120,7 +121,7 @@ fn tool_call(fields: JsonObject) -> Option<ClientRequest> {
     Some(request.into())
 }
 
-/// Requests and notifications that we relay stay untyped, so that none of their fields is lost.
+/// What we relay stays untyped, so that none of its fields is lost.
 pub(crate) fn from_upstream(bytes: &[u8]) -> Result<ServerJsonRpcMessage, Unreadable> {
     let first_try = str::from_utf8(bytes).map_err(|_| Unreadable::NotJson).and_then(upstream_message);
     first_try.or_else(|_| upstream_message(&mend_surrogates(&String::from_utf8_lossy(bytes))))
@@ -136,17 +137,24 @@ fn upstream_message(text: &str) -> Result<ServerJsonRpcMessage, Unreadable> {
         Frame { method: Some(method), params, .. } => {
             JsonRpcMessage::notification(CustomNotification::new(method, params.map(Value::Object)).into())
         }
-        Frame { id, error: Some(error), result: None, .. } => JsonRpcMessage::error(error, id),
+        Frame { id, error: Some(error), result: None, .. } => JsonRpcMessage::error(error, id.map(as_sent)),
         Frame { id: Some(id), result: Some(result), error: None, .. } => {
-            let tool_result = serde_json::from_str(result.get()).map(ServerResult::CallToolResult);
-            JsonRpcMessage::response(tool_result.or_else(|_| serde_json::from_str(result.get()))?, id)
+            JsonRpcMessage::response(ServerResult::CustomResult(CustomResult(result.into())), as_sent(id))
         }
         _ => return Err(Unreadable::NotJsonRpc),
     })
 }
 
+/// Our ids are numbers, and some servers send them back as strings.
+fn as_sent(id: RequestId) -> RequestId {
+    match &id {
+        RequestId::String(text) => text.parse().map_or(id, RequestId::Number),
+        RequestId::Number(_) => id,
+    }
+}
+
 /// Replaces half a surrogate pair, which JavaScript leaves when it cuts an emoji, with U+FFFD.
-pub(crate) fn mend_surrogates(json: &str) -> Cow<'_, str> {
+fn mend_surrogates(json: &str) -> Cow<'_, str> {
     // Escaped backslashes and whole pairs are matched too, so that neither is taken for a half.
     static ESCAPES: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
         Regex::new(r"\\\\|\\u(?i-u:d[89ab][0-9a-f]{2})\\u(?i-u:d[c-f][0-9a-f]{2})|(\\u(?i-u:d[89a-f][0-9a-f]{2}))")

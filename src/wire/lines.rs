@@ -6,6 +6,8 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use super::Outline;
 
 const READ_BYTES: usize = 64 << 10;
+/// PowerShell and .NET start a stream with one.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) enum Line {
     /// Not blank, and without its line ending.
@@ -78,7 +80,7 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
         self.searched = 0;
         let afterwards = if line_break.is_some() { Overflow::None } else { Overflow::Reported };
         match std::mem::replace(&mut self.overflow, afterwards) {
-            Overflow::None => Some(piece.trim_ascii_end())
+            Overflow::None => Some(piece.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&piece).trim_ascii_end())
                 .filter(|text| !text.is_empty())
                 .map(|text| Line::Whole(piece.slice_ref(text))),
             Overflow::Reported => None,

@@ -7,11 +7,12 @@ mod decode;
 mod lines;
 mod outline;
 mod pipe;
+pub(crate) mod verbatim;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) use decode::{Unreadable, from_client, from_upstream, mend_surrogates};
+pub(crate) use decode::{Unreadable, from_client, from_upstream};
 pub(crate) use lines::{Line, LineReader};
 pub(crate) use outline::Outline;
 pub(crate) use pipe::LineWriter;

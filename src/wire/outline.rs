@@ -34,6 +34,11 @@ impl Outline {
         !self.has_method && (self.has_version || self.has_result && self.id.is_some())
     }
 
+    /// Tells a broken request from a JSON log line about some other request.
+    pub(crate) fn is_request(&self) -> bool {
+        self.has_method && self.has_version && self.id.is_some()
+    }
+
     /// Surely meant as an answer, and not a request that lacks its method.
     pub(crate) fn is_answer(&self) -> bool {
         !self.has_method && (self.has_result || self.has_error)

@@ -10,10 +10,11 @@ use futures::stream::BoxStream;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use reqwest::{RequestBuilder, Response};
-use rmcp::model::{ClientJsonRpcMessage, GetMeta, JsonRpcMessage, RequestId};
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode, GetMeta, JsonRpcMessage, RequestId};
 use rmcp::transport::streamable_http_client::{
     SseError, StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse,
 };
+use serde_json::json;
 use sse_stream::Sse;
 use url::Url;
 
@@ -54,8 +55,9 @@ impl HttpClient {
         Self(Arc::new(Shared { client, url, credentials, tokens, board, has_streamed: AtomicBool::new(false) }))
     }
 
-    fn request(&self, method: Method, session: Option<&str>, protocol_headers: Headers) -> RequestBuilder {
-        let request = self.0.client.request(method, self.0.url.clone()).headers(protocol_headers.into_iter().collect());
+    fn request(&self, method: Method, session: Option<&str>, protocol_headers: &Headers) -> RequestBuilder {
+        let request =
+            self.0.client.request(method, self.0.url.clone()).headers(protocol_headers.clone().into_iter().collect());
         let request = request.header(ACCEPT, "application/json, text/event-stream").headers(self.0.credentials.clone());
         session.into_iter().fold(request, |request, session| request.header(SESSION_ID, session))
     }
@@ -93,7 +95,7 @@ impl HttpClient {
         session: Option<&str>,
         headers: Headers,
     ) -> Result<StreamableHttpPostResponse, Fault> {
-        let mut request = self.request(Method::POST, session, headers).json(&message);
+        let mut request = self.request(Method::POST, session, &headers).json(&message);
         let mut id = None;
         if let JsonRpcMessage::Request(sent) = message {
             if let Some(traceparent) =
@@ -105,7 +107,7 @@ impl HttpClient {
         }
         let response = self.send(request).await?;
         if !response.status().is_success() {
-            return self.refusal(response, id, session.is_some()).await;
+            return self.refusal(response, id, session, &headers).await;
         }
         let Some(id) = id.filter(|_| response.status() != StatusCode::ACCEPTED) else {
             return Ok(StreamableHttpPostResponse::Accepted);
@@ -119,8 +121,11 @@ impl HttpClient {
         }
         let body = read_body(response, limits::MESSAGE_BYTES).await.map_err(Fault::Broken)?;
         match wire::from_upstream(&body) {
-            Ok(JsonRpcMessage::Response(reply)) if reply.id.to_string() == id.to_string() => {
-                Ok(StreamableHttpPostResponse::Json(JsonRpcMessage::Response(reply), session))
+            Ok(JsonRpcMessage::Response(reply)) if reply.id == id => {
+                let receipt = self.0.board.sort(JsonRpcMessage::Response(reply), None);
+                Ok(receipt.map_or(StreamableHttpPostResponse::Accepted, |receipt| {
+                    StreamableHttpPostResponse::Json(receipt, session)
+                }))
             }
             Ok(JsonRpcMessage::Error(reply)) => {
                 Ok(StreamableHttpPostResponse::Json(JsonRpcMessage::error(reply.error, Some(id)), session))
@@ -134,24 +139,44 @@ impl HttpClient {
         &self,
         response: Response,
         id: Option<RequestId>,
-        had_session: bool,
+        session: Option<&str>,
+        headers: &Headers,
     ) -> Result<StreamableHttpPostResponse, Fault> {
         let status = response.status();
         let body = read_body(response, ERROR_BODY_BYTES).await.unwrap_or_default();
+        // A tool that has run may fail with the same status. It cannot make a ping fail too.
+        if session.is_some() && denies_session(status, &body) && self.is_forgotten(session, headers).await {
+            return Err(self.fatal(Fault::SessionExpired));
+        }
         match (status, wire::from_upstream(&body)) {
             (StatusCode::UNAUTHORIZED, _) => Err(self.fatal(Fault::Status(status))),
-            (StatusCode::NOT_FOUND, _) if had_session => Err(self.fatal(Fault::SessionExpired)),
             (_, Ok(JsonRpcMessage::Error(reply))) if id.is_some() && reply.id == id => {
                 Ok(StreamableHttpPostResponse::Json(JsonRpcMessage::Error(reply), None))
             }
-            // Many servers answer 400 where the specification says 404.
-            (StatusCode::BAD_REQUEST, _)
-                if had_session && String::from_utf8_lossy(&body).to_lowercase().contains("session") =>
-            {
-                Err(self.fatal(Fault::SessionExpired))
-            }
             _ => Err(Fault::Status(status)),
         }
+    }
+
+    async fn is_forgotten(&self, session: Option<&str>, headers: &Headers) -> bool {
+        let ping = json!({"jsonrpc": "2.0", "id": format!("ping-{}", rand::random::<u64>()), "method": "ping"});
+        match self.send(self.request(Method::POST, session, headers).json(&ping)).await {
+            Ok(response) if response.status().is_client_error() => {
+                denies_session(response.status(), &read_body(response, ERROR_BODY_BYTES).await.unwrap_or_default())
+            }
+            _ => false,
+        }
+    }
+}
+
+fn denies_session(status: StatusCode, body: &[u8]) -> bool {
+    match status {
+        StatusCode::NOT_FOUND => !matches!(
+            wire::from_upstream(body),
+            Ok(JsonRpcMessage::Error(reply)) if reply.error.code == ErrorCode::METHOD_NOT_FOUND
+        ),
+        // Many servers answer 400 where the specification says 404.
+        StatusCode::BAD_REQUEST => String::from_utf8_lossy(body).to_lowercase().contains("session"),
+        _ => false,
     }
 }
 
@@ -177,7 +202,7 @@ impl StreamableHttpClient for HttpClient {
     }
 
     async fn delete_session(&self, _: Arc<str>, session: Arc<str>, _: Option<String>, headers: Headers) -> Outcome<()> {
-        self.send(self.request(Method::DELETE, Some(&session), headers))
+        self.send(self.request(Method::DELETE, Some(&session), &headers))
             .await
             .map(drop)
             .map_err(StreamableHttpError::Client)
@@ -191,17 +216,20 @@ impl StreamableHttpClient for HttpClient {
         _: Option<String>,
         headers: Headers,
     ) -> Outcome<BoxStream<'static, Result<Sse, SseError>>> {
-        let request = self.request(Method::GET, session.as_deref(), headers);
+        let request = self.request(Method::GET, session.as_deref(), &headers);
         let request = last_event_id.into_iter().fold(request, |request, id| request.header("last-event-id", id));
+        let fault = match self.send(request).await {
+            Ok(response) if response.status().is_success() && is_event_stream(&response) => {
+                self.0.has_streamed.store(true, Ordering::Relaxed);
+                return Ok(sorted_events(response, self.0.board.clone(), None));
+            }
+            Ok(response) => Fault::Status(response.status()),
+            Err(fault) => fault,
+        };
+        if self.0.has_streamed.load(Ordering::Relaxed) && !matches!(fault, Fault::Status(StatusCode::CONFLICT)) {
+            self.fatal(fault);
+        }
         // This error is the one that stops rmcp from trying again, and so ends a call that waits on the stream.
-        let response = self.send(request).await.map_err(|_| StreamableHttpError::ServerDoesNotSupportSse)?;
-        if response.status().is_success() && is_event_stream(&response) {
-            self.0.has_streamed.store(true, Ordering::Relaxed);
-            return Ok(sorted_events(response, self.0.board.clone(), None));
-        }
-        if self.0.has_streamed.load(Ordering::Relaxed) && response.status() != StatusCode::CONFLICT {
-            self.fatal(Fault::Status(response.status()));
-        }
         Err(StreamableHttpError::ServerDoesNotSupportSse)
     }
 }

@@ -15,7 +15,7 @@ use crate::wire::{self, Outline, Unreadable};
 /// Room for an event's other fields, beside a message of the greatest length.
 const FRAMING_BYTES: usize = 1024;
 
-/// rmcp gets each event's id, to resume from, and the data of replies alone.
+/// rmcp gets each event's id, to resume from, and of the data only what ends a request.
 /// `origin` is the request that this stream answers.
 pub(super) fn sorted_events(
     response: reqwest::Response,
@@ -62,7 +62,9 @@ impl Sorter {
             wire::from_upstream(data.as_bytes())
         };
         match message {
-            Ok(JsonRpcMessage::Response(_)) => event.data = Some(wire::mend_surrogates(&data).into_owned()),
+            Ok(reply @ JsonRpcMessage::Response(_)) => {
+                event.data = self.board.sort(reply, None).and_then(|receipt| serde_json::to_string(&receipt).ok());
+            }
             Ok(JsonRpcMessage::Error(reply)) => {
                 let reply = rmcp::model::ServerJsonRpcMessage::error(reply.error, reply.id.or(self.origin.clone()));
                 event.data = serde_json::to_string(&reply).ok();

@@ -44,7 +44,8 @@ impl Fault {
         match self {
             Self::SessionExpired => Failure::SessionExpired,
             Self::NotSent(_) => Failure::Unavailable(self.to_string()),
-            Self::Status(status) if status.is_client_error() || status.is_redirection() => {
+            // These turn a request away unread. A 303 or a 404 may just as well follow its work.
+            Self::Status(status) if matches!(status.as_u16(), 307 | 308 | 401 | 403 | 405 | 407 | 413 | 415 | 429) => {
                 Failure::Unavailable(self.to_string())
             }
             Self::Status(_) | Self::Broken(_) => Failure::OutcomeUnknown(self.to_string()),
