@@ -1,11 +1,10 @@
-//! Moves one scope's servers into a YAML: which file, which servers, and under which names.
+//! Moves one scope's servers into a YAML: which servers, and under which names.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 
 use super::carry::{Carried, Obstacle, carry};
 use super::clients::Client;
-use super::gateway_entry::{CONFIG_FILE, GatewayEntry, NAME};
+use super::gateway_entry::{GatewayEntry, NAME};
 use super::locations::Places;
 use super::names;
 use super::plan::{Moved, Plan, Report, Wishes};
@@ -25,7 +24,7 @@ pub(super) struct Migration<'a> {
     /// The entry that the client has already.
     pub(super) gateway: Option<GatewayEntry>,
     /// Every other scope of every client.
-    others: Vec<Scope>,
+    pub(super) others: Vec<Scope>,
     pub(super) passed: Passed,
     pub(super) report: Report,
 }
@@ -112,55 +111,6 @@ impl<'a> Migration<'a> {
             Err(Error::new(format!("{}: no server can move behind '{name}', because {reason}", self.report.label))
                 .with_hint("enable it and try again"))
         })
-    }
-
-    fn is_used_by_another(&self, registry: &Registry) -> bool {
-        let mut gateways = self.others.iter().flat_map(|other| other.gateways(self.places));
-        registry.serves_another_than(self.scope) || gateways.any(|gateway| gateway.uses(&registry.path))
-    }
-
-    /// The YAML that the entry names, else the one asked for, else the first usual one that no other client has.
-    fn registry(&mut self) -> Result<Registry> {
-        let label = &self.report.label;
-        let in_use = self.gateway.as_ref().and_then(|gateway| gateway.config.as_ref());
-        let path = match (&self.gateway, in_use, &self.wishes.config) {
-            (Some(gateway), Some(in_use), Some(asked)) if !gateway.uses(asked) && in_use.exists() => {
-                return Err(Error::new(format!(
-                    "{label} already uses {}, and would lose its servers",
-                    in_use.display()
-                ))
-                .with_hint("name that file with --config, or run `reeflex-mcp restore` first"));
-            }
-            (_, _, Some(path)) | (_, Some(path), None) => path.clone(),
-            (Some(GatewayEntry { program: None, .. }), ..) => {
-                return Err(Error::new(format!("{label} reaches its gateway by URL"))
-                    .with_hint("name that gateway's file with --config"));
-            }
-            _ => {
-                for path in self.usual_paths() {
-                    let registry = Registry::open(&path, &mut self.plan.files)?;
-                    if !self.is_used_by_another(&registry) {
-                        return Ok(registry);
-                    }
-                }
-                return Err(Error::new(format!("{label}: every usual config file is taken")).with_hint("pass --config"));
-            }
-        };
-        Registry::open(&path, &mut self.plan.files)
-    }
-
-    fn usual_paths(&self) -> Vec<PathBuf> {
-        let id = self.scope.file.client.id();
-        let (first, folder, name) = match (&self.scope.project, self.scope.level) {
-            (Some(project), Level::Project) => (Some(project.clone()), project.join(".reeflex-mcp"), id.to_owned()),
-            (Some(project), _) => {
-                let project = names::usable(&project.file_name().unwrap_or_default().to_string_lossy());
-                (None, self.places.config.join(NAME), format!("{id}-{project}"))
-            }
-            (None, _) => (None, self.places.config.join(NAME), id.to_owned()),
-        };
-        let numbered = names::numbered(&name).take(100).map(|name| folder.join(name));
-        first.into_iter().chain(numbered).map(|folder| folder.join(CONFIG_FILE)).collect()
     }
 
     /// After a `restore`, the client's entry is the truth: an old copy of a changed or disabled server must not start.

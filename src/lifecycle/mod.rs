@@ -2,8 +2,10 @@
 
 mod add;
 mod carry;
+mod carry_child;
 mod carry_remote;
 mod clients;
+mod destination;
 mod document;
 mod drift;
 mod files;

@@ -200,3 +200,9 @@ fn path_recognises_a_format_by_its_contents() {
         assert_eq!(scratch.read(name), text);
     }
 }
+
+#[test]
+fn a_time_out_in_quotes_carries_over() {
+    let outcome = carried_servers(".cursor/mcp.json", json!({"slow": {"command": "run", "timeout": "300"}}));
+    assert_eq!(outcome.upstreams["slow"]["call_timeout"], 300);
+}

@@ -4,6 +4,7 @@ mod add;
 mod carrying;
 mod doctor;
 mod files;
+mod launching;
 mod no_server_is_lost;
 mod restore;
 mod samples;
