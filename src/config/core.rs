@@ -57,8 +57,8 @@ impl std::fmt::Display for CoreConfig {
 }
 
 impl LocalCoreSection {
-    pub(super) fn anchored(mut self, base: &Path) -> Self {
-        self.policy_dir = self.policy_dir.map(|folder| base.join(folder));
-        self
+    pub(super) fn anchored(mut self, base: &Path) -> Result<Self> {
+        self.policy_dir = super::anchored(self.policy_dir, base, "local_core.policy_dir")?;
+        Ok(self)
     }
 }

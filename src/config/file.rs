@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::scalars::{Seconds, Switch, UniqueMap, Words};
+use super::scalars::{Seconds, Switch, UniqueMap, Words, written};
 use crate::decision::{Environment, Mode};
 
 /// The configuration of reeflex-mcp.
@@ -17,6 +17,8 @@ pub(crate) struct ConfigFile {
     /// The version of this format: 1.
     pub version: Option<u32>,
     /// `observe` (the default) records verdicts; `enforce` obeys them.
+    #[serde(default, deserialize_with = "written", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Mode")]
     pub mode: Option<Mode>,
     /// `local` for the bundled core, or the URL of reeflex-core.
     pub core: Option<String>,
@@ -138,6 +140,8 @@ pub(crate) struct ClientSection {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FilterSection {
+    #[serde(default, deserialize_with = "written", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Words")]
     pub allow: Option<Words>,
     pub deny: Option<Words>,
 }

@@ -51,11 +51,11 @@ impl Mappings {
         };
         let mut by_system = BTreeMap::new();
         for (system, path) in &files {
-            by_system.insert(system.clone(), parse(&yaml::read_text(path)?, path)?);
+            by_system.insert(system.clone(), checked(yaml::parse(&yaml::read_text(path)?, path)?, path)?);
         }
         for system in config.upstreams.iter().map(|upstream| &upstream.target.system) {
             if let Some(text) = starter(system).filter(|_| !by_system.contains_key(system)) {
-                by_system.insert(system.clone(), parse(text, Path::new(system))?);
+                by_system.insert(system.clone(), Arc::new(yaml::parse_own(text, Path::new(system))?));
             }
         }
         Ok(Self { by_system, files })
@@ -100,8 +100,7 @@ fn system_of(path: &Path) -> Option<&str> {
     (is_yaml && !system.starts_with('.')).then_some(system)
 }
 
-fn parse(text: &str, origin: &Path) -> Result<Arc<Mapping>> {
-    let mapping: Mapping = yaml::parse(text, origin)?;
+fn checked(mapping: Mapping, origin: &Path) -> Result<Arc<Mapping>> {
     yaml::check_version(mapping.version, origin)?;
     let uncounted: Vec<_> = mapping.tools_without_externality().collect();
     if !uncounted.is_empty() {

@@ -15,6 +15,7 @@ mod upstream;
 pub(crate) mod variables;
 mod wrapped;
 pub(crate) mod yaml;
+mod yaml_limits;
 
 use std::collections::HashSet;
 use std::num::NonZeroU32;
@@ -105,13 +106,16 @@ impl Config {
             mode,
             mode_source,
             core: CoreConfig::resolve(file.core.as_deref())?,
-            local_core: file.local_core.unwrap_or_default().anchored(base),
-            agent: file.agent.unwrap_or_default(),
+            local_core: file.local_core.unwrap_or_default().anchored(base)?,
+            agent: agent(file.agent.unwrap_or_default())?,
             max_tool_name,
-            mappings_dir: environment::path("REEFLEX_MCP_MAPPINGS_DIR")
-                .or(file.mappings_dir.map(|folder| base.join(folder))),
+            mappings_dir: environment::path("REEFLEX_MCP_MAPPINGS_DIR").or(anchored(
+                file.mappings_dir,
+                base,
+                "mappings_dir",
+            )?),
             audit: AuditSection {
-                path: audit.path.map(|path| base.join(path)),
+                path: anchored(audit.path, base, "audit.path")?,
                 signing_key_env: audit
                     .signing_key_env
                     .map(|name| variable_name(name, "audit.signing_key_env"))
@@ -142,6 +146,23 @@ fn upstreams(sections: Vec<file::UpstreamSection>, base: &Path) -> Result<Vec<Ar
         UpstreamConfig::new(section, base).map(Arc::new).map_err(|error| error.within(place))
     };
     sections.into_iter().map(validate).collect()
+}
+
+fn agent(section: AgentSection) -> Result<AgentSection> {
+    let checked = |value: Option<String>, key| value.map(|value| non_blank(value, key)).transpose();
+    Ok(AgentSection {
+        id: checked(section.id, "agent.id")?,
+        session_id: checked(section.session_id, "agent.session_id")?,
+        on_behalf_of: checked(section.on_behalf_of, "agent.on_behalf_of")?,
+    })
+}
+
+/// A path of the file's, which starts at `base`, or with `~/` at the user's home.
+fn anchored(path: Option<PathBuf>, base: &Path, key: &str) -> Result<Option<PathBuf>> {
+    let Some(path) = path else { return Ok(None) };
+    non_blank(path.to_string_lossy().into_owned(), key)?;
+    let at_home = path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+    Ok(Some(at_home.unwrap_or_else(|| base.join(path).components().collect())))
 }
 
 /// The error never repeats the text, which may hold a key.

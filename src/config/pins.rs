@@ -63,15 +63,14 @@ impl Pins {
     fn read(path: &Path) -> Result<Self> {
         let damaged = |error: Error| error.with_hint("restore the file, or delete it and run `reeflex-mcp pin`");
         let text = yaml::read_text(path).map_err(damaged)?;
-        let file = yaml::parse::<LockFile<UniqueMap<UniqueMap<Pin>>>>(&text, path);
+        let file = yaml::parse::<LockFile<UniqueMap<ToolPins>>>(&text, path);
         // A later format may not parse as this one, and its version is the better message.
         let version = match &file {
             Ok(file) => Some(file.version),
             Err(_) => yaml::parse::<Versioned>(&text, path).ok().map(|file| file.version),
         };
         yaml::check_version(version, path)?;
-        let upstreams = file.map_err(damaged)?.upstreams.0.into_iter();
-        Ok(Self { upstreams: upstreams.map(|(name, tools)| (name, tools.0.into_iter().collect())).collect() })
+        Ok(Self { upstreams: file.map_err(damaged)?.upstreams.0.into_iter().collect() })
     }
 
     /// Replaces the file in one step, so that a gateway never reads half of it.
@@ -85,6 +84,9 @@ impl Pins {
             ))
             .with_hint("pin only some upstreams, by naming them"));
         }
+        // Upstreams choose the names in it, and one that broke the file would stop the gateway.
+        yaml::parse::<LockFile<UniqueMap<ToolPins>>>(&body, path)
+            .map_err(|error| error.within("nothing was pinned"))?;
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let write = || {
             // Not a private temporary file: the gateway may run as another user.

@@ -31,6 +31,11 @@ fn parse_scalar<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
     deserializer.deserialize_str(Scalar(expected, PhantomData))
 }
 
+/// For a key whose absence is the lenient case: one that is written but left empty must not pass for absent.
+pub(super) fn written<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
 /// A boolean, in the spellings of YAML 1.1 too, which the Python gateway reads.
 #[derive(Debug, Clone, Copy, schemars::JsonSchema)]
 #[schemars(inline)]
@@ -94,6 +99,10 @@ impl<'de> Deserialize<'de> for Words {
 
             fn visit_str<E: de::Error>(self, word: &str) -> Result<Words, E> {
                 Ok(Words(vec![word.to_owned()]))
+            }
+
+            fn visit_unit<E: de::Error>(self) -> Result<Words, E> {
+                Ok(Words::default())
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, words: A) -> Result<Words, A::Error> {

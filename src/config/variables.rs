@@ -61,6 +61,8 @@ pub(crate) fn is_variable_name(name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     fn expanded(template: &str) -> Result<String, String> {
@@ -82,6 +84,19 @@ mod tests {
             ("${OWN:-x}", "${OWN:-x}"),
         ] {
             assert_eq!(expanded(template).unwrap(), expected);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_properties())]
+
+        /// Loading checks a template without values, and only an unset variable may fail it later.
+        #[test]
+        fn a_template_that_loads_expands_and_values_stay_text(template in r"(\$|\$\{|\}|:-|\$\{A\}|[A1_é{ ]|\PC){0,12}") {
+            let with = |value: &str| expand(&template, |_| Binding::Value(value.into())).ok();
+            let loads = expand(&template, |_| Binding::Keep).is_ok();
+            prop_assert_eq!(with("\0").is_some(), loads);
+            prop_assert_eq!(with("${B}$"), with("\0").map(|text| text.replace('\0', "${B}$")));
         }
     }
 

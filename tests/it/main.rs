@@ -8,6 +8,7 @@ mod approver;
 mod audit;
 mod bundled_core;
 mod classification;
+mod configuration;
 mod faults;
 mod first_run;
 mod governing;
