@@ -20,6 +20,7 @@ const HEADER: &str = "\
 # In production, irreversible and broad is held for a person; irreversible and systemic is denied.
 ";
 const LONGEST_COMMENT: usize = 110;
+const LONGEST_KEY: usize = 1000;
 
 /// A file replaces the starter of its name, so the draft begins with that `starter`, whose last key is `tools`.
 pub(crate) fn draft_mapping(classifier: &Classifier, tools: &[Tool], starter: Option<&str>) -> String {
@@ -30,6 +31,10 @@ pub(crate) fn draft_mapping(classifier: &Classifier, tools: &[Tool], starter: Op
 
 fn entry(classifier: &Classifier, tool: &Tool) -> Option<String> {
     let class = Some(classifier.usual_class(&tool.name)).filter(|class| class.source != Source::Mapping)?;
+    let key = scalar(&tool.name);
+    if tool.name == "<<" || key.len() > LONGEST_KEY {
+        return Some(format!("\n{}", comment(&format!("YAML cannot have this name as a key: {}", tool.name))));
+    }
     let properties = tool.input_schema.get("properties").and_then(Value::as_object);
     let names: Vec<_> = properties.into_iter().flatten().map(|(name, _)| name.as_str()).collect();
     let lists: Vec<_> = properties.into_iter().flatten().filter(|(_, schema)| is_list(schema)).collect();
@@ -56,11 +61,8 @@ fn entry(classifier: &Classifier, tool: &Tool) -> Option<String> {
         text += &comment(&format!("arguments: {}", names.join(", ")));
     }
     text += &format!(
-        "  {}:\n    verb: {}\n    axes: {{reversibility: {}, blast_radius: {blast_radius}, externality: {}}}\n",
-        scalar(&tool.name),
-        class.verb,
-        class.axes.reversibility,
-        class.axes.externality
+        "  {key}:\n    verb: {}\n    axes: {{reversibility: {}, blast_radius: {blast_radius}, externality: {}}}\n",
+        class.verb, class.axes.reversibility, class.axes.externality
     );
     text.extend(lists.first().map(|(name, _)| format!("    magnitude: {{from_arg: {}}}\n", scalar(name))));
     Some(text)
@@ -85,7 +87,7 @@ fn scalar(name: &str) -> String {
         return name.to_owned();
     }
     let spell = |c: char| match c {
-        ' '..='~' if !matches!(c, '"' | '\\') => c.to_string(),
+        ' '..='~' if !matches!(c, '"' | '\\' | '[' | '{') => c.to_string(),
         _ => format!("\\U{:08x}", u32::from(c)),
     };
     format!("\"{}\"", name.chars().map(spell).collect::<String>())

@@ -3,13 +3,16 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use super::config_flag::ConfigFlag;
+use super::notices::warn;
 use super::output::say;
 use super::surveying::{narrowed, unreachable};
 use crate::classify::{Classifier, draft_mapping};
 use crate::config::mappings::{self, Mappings};
 use crate::config::pins::Pins;
+use crate::config::scalars::Seconds;
 use crate::config::{Config, Wrapped};
 use crate::decision::Environment;
 use crate::error::{Context, Error, Result};
@@ -83,6 +86,9 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         lifecycle::name_mappings_dir(file, NEW_FOLDER)
             .map_err(|error| error.with_hint(format!("add `mappings_dir: {NEW_FOLDER}` to it by hand")))?;
         say!("Added `mappings_dir: {NEW_FOLDER}` to {}", escape(&file.to_string_lossy()));
+        for other in mappings.files().values() {
+            warn(&format!("{} was already there, and now applies too", other.display()));
+        }
     }
     match tools.iter().filter(|tool| classifier.usual_class(&tool.name).source.is_unmapped_floor()).count() {
         0 => say!("Check each entry against what the tool really does."),
@@ -97,8 +103,7 @@ impl Init {
     fn config(&self, flag: &ConfigFlag) -> Result<Config> {
         if !self.wrapped.is_empty() {
             let (command, system) = (self.wrapped.clone(), self.upstream.clone());
-            let connect_timeout = Some(std::time::Duration::from_secs_f64(lifecycle::SLOW_START));
-            let connect_timeout = connect_timeout.map(crate::config::scalars::Seconds);
+            let connect_timeout = Some(Seconds(Duration::from_secs_f64(lifecycle::SLOW_START)));
             return Wrapped { command, system, environment: Environment::Production, mode: None, connect_timeout }
                 .into_config();
         }

@@ -113,7 +113,7 @@ impl<'a> Report<'a> {
             say!("{} {}", console::style("warning:").yellow(), escape(&line));
         }
         let Coverage { total, classified } = self.coverage;
-        let share = (classified * 100).checked_div(total).unwrap_or(100);
+        let Some(share) = (classified * 100).checked_div(total) else { return say!("No tool can be called.") };
         say!("Coverage: {classified} of {total} tools classified ({share}%), {} at the floor.", total - classified);
         for upstream in self.upstreams.iter().filter(|upstream| upstream.unclassified > 0) {
             let (count, name) = (upstream.unclassified, shell_word(upstream.name));

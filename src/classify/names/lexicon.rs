@@ -8,8 +8,11 @@ pub(super) static DELETES: Vocabulary = Vocabulary::new("delete remove drop");
 pub(super) static READS: Vocabulary = Vocabulary::new(
     "get list read search count fetch query describe find select retrieve lookup show view inspect introspect
      enumerate grep compare calculate estimate summarize summarise suggest recommend check analyze analyse
-     peek diff lint validate explain preview",
+     peek diff lint validate explain preview browse discover explore detect identify locate research geocode ls cat",
 );
+
+/// They start a question, which has no verb of ours.
+pub(super) static QUESTIONS: Vocabulary = Vocabulary::new("is has my");
 
 /// Read verbs that can follow any noun, since they are not the object of some other verb.
 pub(super) static FIRM_READS: Vocabulary = Vocabulary::new("get describe retrieve search lookup find fetch");
@@ -17,7 +20,8 @@ pub(super) static FIRM_READS: Vocabulary = Vocabulary::new("get describe retriev
 /// Nouns that name a report. A name that ends in one may have no verb at all, as `git_status` has none.
 pub(super) static REPORTS: Vocabulary = Vocabulary::new(
     "status log logs info information history stats statistics summary detail details metadata version health schema
-     tree metrics usage overview size top blame whoami exists indexes help docs documentation",
+     tree metrics usage overview size top blame whoami exists indexes help docs documentation insights analytics
+     screenshot",
 );
 
 /// Common nouns, which need no other tool to show that they are a prefix.

@@ -60,7 +60,7 @@ impl NameRule {
         if name.len() > LONGEST_NAME || !name.is_ascii() {
             return UNKNOWN;
         }
-        let words = with_verb_set_apart(split(name));
+        let words = with_verb_set_apart(split(name.strip_suffix("_tool").unwrap_or(name)));
         let arguments: Vec<_> = arguments.iter().map(|argument| split(argument)).collect();
         if joins_actions(&words) {
             return Bucket::Floor("its name joins two actions");
@@ -71,7 +71,7 @@ impl NameRule {
             Some(name) if !self.is_noun(name.prefix) => UNKNOWN,
             Some(name) if DELETES.has(name.verb) => return Bucket::Delete,
             Some(name) if CREATES.has(name.verb) => create(&words, &arguments),
-            None if self.is_report(&words, &arguments) => Bucket::Read,
+            None if self.is_report(&words, &arguments) || is_question(&words, &arguments) => Bucket::Read,
             _ => UNKNOWN,
         };
         if bucket != UNKNOWN && may_run_a_program(&words, &arguments) {
@@ -98,10 +98,12 @@ impl NameRule {
         let means_a_read = match verb {
             "select" if prefix.is_empty() => !object.is_empty() && !CONTROLS.has_any(object),
             "select" => ROWS.has(next),
-            "show" | "check" => !CONTROLS.has(next) && (verb == "show" || !object.is_empty() && !is_object_of_next),
+            "check" if object.is_empty() => return if self.is_report(prefix, &[]) { Bucket::Read } else { UNKNOWN },
+            "show" | "check" => !CONTROLS.has(next) && (verb == "show" || !is_object_of_next),
             // On its own, a query is as likely to be SQL as anything else.
             "query" => !object.is_empty() && !is_object_of_next,
-            "list" | "view" | "count" | "estimate" => !is_object_of_next,
+            "list" | "view" | "count" | "estimate" | "preview" | "diff" | "lint" => !is_object_of_next,
+            "research" | "cat" => !object.iter().any(|word| is_action(word)),
             "fetch" => !prefix.iter().any(|word| word == "git"),
             _ => true,
         };
@@ -133,6 +135,15 @@ impl<'a> Name<'a> {
         let (verb, object) = rest.split_first()?;
         Some(Self { prefix, verb, object })
     }
+}
+
+fn is_question(words: &[String], arguments: &[Vec<String>]) -> bool {
+    let [first, rest @ ..] = words else { return false };
+    let asks = if first == "my" { matches!(rest, [things] if is_plural(things)) } else { !rest.is_empty() };
+    QUESTIONS.has(first)
+        && asks
+        && !rest.iter().any(|word| hides_change(word))
+        && !arguments.iter().any(|argument| SETTERS.has_any(argument))
 }
 
 /// `getusers` and `listfiles` have no separator to split at.

@@ -33,7 +33,8 @@ fn splits_every_naming_style() {
 fn recognises_reads() {
     let names = "get_user getUser GetUser get-user GET_USER users.get listfiles search list_open_issues get_commit
         list_merge_requests get_pipeline_run list_users_and_groups query_metrics(query) select_rows pods_list pods_log
-        web_search git_status db-stats retrieve_balance list_refunds search_database(query) get_query(query_id)";
+        web_search git_status db-stats retrieve_balance list_refunds search_database(query) get_query(query_id)
+        browse_folder health_check is_running my_issues domain_summary_tool";
     check(names, "alpha beta gamma", |bucket| bucket == Bucket::Read);
     check("jira_get_issue jira_list_boards jira_status", "jira_add jira_update_issue", |bucket| bucket == Bucket::Read);
 }
@@ -49,6 +50,7 @@ fn recognises_creates_and_deletes() {
 fn a_read_word_somewhere_is_not_enough() {
     let names = "mark_as_read mark_read archive_list unarchive_list shuffle_list frobnicate_list browser_select_option
         browser_check select_tab save_search flag_as_read list_add_item list_archive listen getAndDelete getanddelete
+        preview_start lint_fix research_start my_notes(text)
         check_out git_fetch rotate_logs bump_version change_status status(status) log(message) get_d\u{435}lete";
     check(names, "browser_click browser_close archive_card shuffle_card", is_floor);
     check("trello_archive_list trello_frobnicate_list", "trello_get_card trello_add_card", is_floor);

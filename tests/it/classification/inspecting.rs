@@ -1,0 +1,92 @@
+//! `tools` and `explain`.
+
+use super::*;
+
+#[tokio::test]
+async fn tools_gives_each_class_and_the_coverage_and_touches_nothing() {
+    let (mut lab, upstream) = Lab::with_upstream(Via::Stdio).await;
+    lab.entry()["tools"] = json!({"deny": ["create_*"]});
+    let report = lab.run(&["tools", "--json"]).await.exits(0).json();
+    let row = |tool: &Value| ["name", "source", "verb", "verdict"].map(|key| tool[key].as_str().unwrap()).join(" ");
+    assert_eq!(
+        report["tools"].as_array().unwrap().iter().map(row).collect::<Vec<_>>(),
+        [
+            "up__get_item heuristic:read read allow",
+            "up__create_item heuristic:create create allow",
+            "up__delete_items heuristic:delete delete allow",
+            "up__frobnicate heuristic:default execute deny",
+        ]
+    );
+    assert_eq!(report["coverage"], json!({"total": 3, "classified": 2}));
+
+    let text = lab.run(&["tools"]).await.exits(0).says("irreversible systemic outbound").says("withheld: hidden");
+    text.says("Coverage: 2 of 3").says("reeflex-mcp mappings init up");
+    assert!(upstream.calls().is_empty() && lab.core.requests.all().is_empty());
+}
+
+#[tokio::test]
+async fn tools_warns_of_mappings_and_annotations_that_do_not_fit() {
+    let (mut lab, upstream) = lab_with(&[]).await;
+    *upstream.tools.lock() = vec![
+        json!({"name": "wipe", "inputSchema": {"properties": {"paths": {}, "volume": {}}}}),
+        json!({"name": "get_rid", "inputSchema": {}, "annotations": {"destructiveHint": true}}),
+        tool("clear\u{1b}[2J"),
+    ];
+    lab.map("up", MAPPING);
+    lab.map("misspelt", "tools: {}");
+    let report = lab.run(&["tools", "--json"]).await.exits(0).json();
+    let warnings = report["warnings"].as_array().unwrap();
+    assert_eq!(
+        warnings.iter().map(|warning| json!([warning["kind"], warning["names"]])).collect::<Vec<_>>(),
+        [
+            json!(["unused_mapping", [lab.scratch.project.join("mappings/misspelt.yaml")]]),
+            json!(["unmatched_entry", ["create_refund"]]),
+            json!(["unknown_argument", ["wipe(dry_run)"]]),
+            json!(["contradicting_annotation", ["get_rid"]]),
+        ]
+    );
+    let text = lab.run(&["tools"]).await.says("match no tool of 'up': create_refund");
+    assert!(!text.stdout.contains('\u{1b}'));
+}
+
+#[tokio::test]
+async fn tools_lists_the_rest_when_an_upstream_is_down_and_fails_if_it_is_required() {
+    let (mut lab, _upstream) = lab_with(&["get_item"]).await;
+    let target = json!({"system": "down", "environment": "dev"});
+    lab.config["upstreams"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"name": "down", "command": ["./gone"], "target": target}));
+    lab.run(&["tools"]).await.exits(1).says("up__get_item").says("unreachable");
+    lab.run(&["explain", "down__any"]).await.exits(1).says("'down' is unreachable");
+    lab.config["upstreams"][1]["required"] = false.into();
+    lab.run(&["tools"]).await.exits(0);
+}
+
+#[tokio::test]
+async fn explain_gives_the_envelope_that_the_call_then_sends() {
+    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
+    upstream.tools.lock().push(tool("wipe"));
+    lab.map("up", MAPPING);
+    let arguments = json!({"paths": ["/etc/hosts"], "password": "hunter2"});
+    let text = arguments.to_string();
+    let shown = lab.run(&["explain", "wipe", "--args", &text]).await.exits(0).says("condition on `paths` matches");
+    assert!(!shown.says("verdict  deny").stdout.contains("hunter2"));
+    let explained = lab.run(&["explain", "up__wipe", "--args", &text, "--json"]).await.exits(0).json();
+    assert!(upstream.calls().is_empty() && lab.core.requests.all().is_empty());
+
+    let (_gateway, client) = lab.connect(Via::Stdio).await;
+    client.call("up__wipe", arguments).await.ran();
+    let sent = lab.core.envelopes.all().remove(0);
+    for part in ["action", "axes", "context", "magnitude", "params", "target"] {
+        assert_eq!(explained["envelope"][part], sent[part]);
+    }
+}
+
+#[tokio::test]
+async fn explain_names_what_is_wrong_with_its_input() {
+    let (lab, _upstream) = lab_with(&["get_item"]).await;
+    lab.run(&["explain", "up__get_itme"]).await.exits(1).says("did you mean `up__get_item`?");
+    lab.run(&["explain", "up__get_item", "--args", "{id: 1}"]).await.exits(2).says("not valid JSON");
+    lab.run(&["explain", "up__get_item", "--args", "[1]"]).await.exits(2).says("must be a JSON object");
+}
