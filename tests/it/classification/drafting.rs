@@ -72,3 +72,18 @@ async fn it_never_overwrites_and_prints_what_a_file_lacks() {
     lab.entry()["target"]["system"] = "../outside".into();
     lab.run(&["mappings", "init", "up"]).await.exits(1).says("cannot be the name of a mapping file");
 }
+
+#[tokio::test]
+async fn every_starter_is_built_in_and_a_draft_can_extend_it() {
+    let (mut lab, _upstream) = lab_with(&["frobnicate"]).await;
+    lab.config["mappings_dir"] = "mappings".into();
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/mappings")).unwrap() {
+        let path = file.unwrap().path();
+        let system = path.file_stem().unwrap().to_str().unwrap();
+        lab.entry()["target"]["system"] = system.into();
+        lab.run(&["mappings", "init", "up"]).await.exits(0);
+        assert!(lab.scratch.read(format!("mappings/{system}.yaml")).contains(&lab.scratch.read(&path)));
+        let explained = lab.run(&["explain", "frobnicate", "--json"]).await.exits(0);
+        assert_eq!((&explained.json()["source"], &*explained.stderr), (&json!("mapping"), ""));
+    }
+}
