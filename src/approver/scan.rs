@@ -4,14 +4,12 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::explain_read;
-use crate::decision::{Core, CoreError, Hold, HoldQuery, HoldStatus};
+use crate::decision::{Core, Hold, HoldQuery, HoldStatus};
 use crate::error::{Error, Result};
 
 const MAX_PAGES: usize = 200;
 const MAX_TIME: Duration = Duration::from_secs(20);
 const PAGE: usize = 1000;
-/// So many of the largest envelopes that core takes still fit in one answer.
-const SMALL_PAGE: usize = 100;
 const SHORTEST_ID: usize = 4;
 
 /// Visits each hold after `cursor` once, oldest first. Returns false if a bound stopped it early.
@@ -26,13 +24,7 @@ pub(crate) async fn scan(
     // reeflex-core starts again at the first page when the cursor's hold has left the filter.
     let (mut seen, mut cursors) = (HashSet::new(), HashSet::new());
     for _ in 0..MAX_PAGES {
-        let page = match core.holds(&query).await {
-            Err(CoreError::Malformed(_)) if query.limit == Some(PAGE) => {
-                query.limit = Some(SMALL_PAGE);
-                continue;
-            }
-            page => page.map_err(explain_read)?,
-        };
+        let page = core.holds(&query).await.map_err(explain_read)?;
         page.items.into_iter().filter(|hold| seen.insert(hold.id.clone())).for_each(&mut visit);
         let Some(cursor) = page.next_cursor else { return Ok(true) };
         let is_stuck = query.cursor.as_ref() == Some(&cursor) && !cursors.insert(cursor.clone());

@@ -4,6 +4,7 @@ use std::fs::{DirBuilder, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -17,6 +18,7 @@ use crate::error::{Context, Result};
 pub(super) const VERSION: u32 = 1;
 /// Starts the last member of every line. The signature covers the line without that member.
 pub(super) const SIGNATURE_MEMBER: &str = r#","signature":""#;
+const SLOWEST_WRITE: Duration = Duration::from_millis(20);
 
 #[derive(Serialize)]
 struct Unsigned<'a> {
@@ -61,6 +63,10 @@ impl AuditLog {
     /// Returns once the record is on disk.
     pub(crate) async fn append_durably(&self, record: &Record<'_>) -> Result<()> {
         const ATTEMPT: &str = "cannot write the audit record";
+        if !self.path.exists() {
+            // A record in a deleted file is not durable.
+            self.reopen()?;
+        }
         let file = self.write(&record.body()).context(ATTEMPT)?;
         tokio::task::spawn_blocking(move || file.sync_data()).await.context(ATTEMPT)?.context(ATTEMPT)
     }
@@ -123,19 +129,28 @@ impl Writer {
         let mut file = &*self.file;
         // A pipe has no length, and no earlier line to look at.
         let length = file.seek(SeekFrom::End(0)).unwrap_or(0);
-        if length != self.end && last_byte(file).is_ok_and(|byte| byte != b'\n') {
-            // A writer died in mid-line. Its remains must not swallow this record.
+        if length != self.end && length > 0 && self.is_torn_at(length) {
+            // Those remains must not swallow this record.
             line.insert(0, b'\n');
         }
         file.write_all(&line)?;
         self.end = length + line.len() as u64;
         Ok(())
     }
+
+    /// Whether a writer stopped in mid-line. Another process's write looks the same for a moment.
+    fn is_torn_at(&self, length: u64) -> bool {
+        let is_unfinished = byte_before(&self.file, length).is_ok_and(|byte| byte != b'\n');
+        if is_unfinished && self.lost_in_a_row == 0 {
+            std::thread::sleep(SLOWEST_WRITE);
+        }
+        is_unfinished && self.file.metadata().is_ok_and(|now| now.len() == length)
+    }
 }
 
-fn last_byte(mut file: &File) -> io::Result<u8> {
+fn byte_before(mut file: &File, position: u64) -> io::Result<u8> {
     let mut byte = [0];
-    file.seek(SeekFrom::End(-1))?;
+    file.seek(SeekFrom::Start(position.saturating_sub(1)))?;
     file.read_exact(&mut byte)?;
     Ok(byte[0])
 }

@@ -17,6 +17,8 @@ pub(crate) struct Record<'a> {
     pub outcome: Outcome,
     /// The guard's name or core's error; never arguments or results.
     pub detail: Option<&'a str>,
+    /// The guard that only logged, because the call was observed.
+    pub would_refuse: Option<&'a str>,
     /// `audit:full`: also write the masked arguments, and the fields that may quote them.
     pub with_arguments: bool,
     pub core_time: Duration,
@@ -79,6 +81,8 @@ pub(super) struct Body<'a> {
     outcome: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    would_refuse: Option<&'a str>,
     core_us: u128,
     upstream_us: u128,
     #[serde(flatten)]
@@ -163,6 +167,7 @@ impl Record<'_> {
             }),
             outcome: self.outcome.as_str(),
             detail: self.detail.map(|detail| clip(detail, MAX_TEXT_BYTES)),
+            would_refuse: self.would_refuse,
             core_us: self.core_time.as_micros(),
             upstream_us: self.upstream_time.as_micros(),
             full: self.with_arguments.then(|| Full {
@@ -184,6 +189,7 @@ impl<'a> Body<'a> {
             ruling: None,
             outcome: UNROUTED,
             detail: Some(clip(detail, MAX_TEXT_BYTES)),
+            would_refuse: None,
             core_us: 0,
             upstream_us: 0,
             full: None,

@@ -1,8 +1,9 @@
 //! A call that waits for a person, and the requests that list and resolve such calls.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -70,8 +71,16 @@ pub(crate) struct HoldQuery {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct HoldPage {
+    #[serde(deserialize_with = "readable_holds")]
     pub items: Vec<Hold>,
     pub next_cursor: Option<String>,
+}
+
+/// Core keeps whatever any adapter sent, such as half a surrogate pair. One such hold must not hide the rest.
+fn readable_holds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Hold>, D::Error> {
+    let items = Vec::<&RawValue>::deserialize(deserializer)?;
+    let skip = |cause: &_| tracing::warn!("one of core's holds cannot be read, and is left out: {cause}");
+    Ok(items.iter().filter_map(|item| serde_json::from_str(item.get()).inspect_err(skip).ok()).collect())
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,8 +1,9 @@
 //! reeflex-core over HTTP.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -14,6 +15,11 @@ use crate::error::{Context, Result};
 use crate::secret::Secret;
 use crate::text::clip;
 use crate::{http_client, limits};
+
+/// So many of the largest envelopes that core takes still fit in one answer.
+const SMALL_PAGE: usize = 100;
+/// An answer this recent shows that a busy core is well.
+const RECENT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct RemoteSettings {
@@ -32,6 +38,7 @@ pub(crate) struct RemoteCore {
     client: reqwest::Client,
     /// reeflex-core serves one connection at a time, and drops them when many wait.
     slots: Semaphore,
+    last_answer: Mutex<Option<Instant>>,
 }
 
 impl RemoteCore {
@@ -42,7 +49,7 @@ impl RemoteCore {
             .pool_idle_timeout(Duration::from_secs(2))
             .build()
             .context("cannot set up the connection to reeflex-core")?;
-        Ok(Self { slots: Semaphore::new(settings.concurrency), settings, client })
+        Ok(Self { slots: Semaphore::new(settings.concurrency), last_answer: Mutex::default(), settings, client })
     }
 
     fn request(&self, method: Method, path: &[&str], token: Option<&Secret>) -> RequestBuilder {
@@ -70,6 +77,7 @@ impl RemoteCore {
             let status = response.status();
             let body = http_client::read_body(response, limits::MESSAGE_BYTES).await;
             if status == StatusCode::OK {
+                *self.last_answer.lock() = Some(Instant::now());
                 body.map_err(CoreError::Malformed)
             } else {
                 Err(refusal(status, &body.unwrap_or_default()))
@@ -106,7 +114,15 @@ impl Core for RemoteCore {
     }
 
     async fn holds(&self, query: &HoldQuery) -> Result<HoldPage, CoreError> {
-        self.read(self.as_gateway(Method::GET, &["v1", "holds"]).query(query)).await
+        let page =
+            async |query: &HoldQuery| self.read(self.as_gateway(Method::GET, &["v1", "holds"]).query(query)).await;
+        match page(query).await {
+            // reeflex-core bounds a page by its count alone, so it can pass our limit on an answer.
+            Err(CoreError::Malformed(_)) if query.limit > Some(SMALL_PAGE) => {
+                page(&HoldQuery { limit: Some(SMALL_PAGE), ..query.clone() }).await
+            }
+            answer => answer,
+        }
     }
 
     async fn hold(&self, id: &str) -> Result<Option<Hold>, CoreError> {
@@ -122,6 +138,10 @@ impl Core for RemoteCore {
     }
 
     async fn health(&self) -> Result<(), CoreError> {
+        // A probe that queued behind the calls would report load as an outage.
+        if self.slots.available_permits() == 0 && self.last_answer.lock().is_some_and(|at| at.elapsed() < RECENT) {
+            return Ok(());
+        }
         self.exchange(self.request(Method::GET, &["healthz"], None)).await.map(drop)
     }
 }

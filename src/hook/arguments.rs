@@ -44,6 +44,8 @@ impl ArgumentsCopy {
             (Value::Array(items), room) => self.array(items, room, depth + 1),
             (Value::String(text), Some(room)) => self.text(text, room),
             (_, Some(_)) => self.note("left out"),
+            // reeflex-core would keep `1e999` as `Infinity`, and no list of its holds would be JSON again.
+            (Value::Number(number), None) if number.as_f64().is_none() => number.as_str().into(),
             (scalar, None) => scalar.clone(),
         }
     }

@@ -25,6 +25,8 @@ pub(crate) struct Case {
     /// In observe mode, the decision that is still on its way, or why none came.
     pub(super) observation: Option<Observation>,
     pub(super) core_error: Option<CoreError>,
+    /// In observe mode, the guard that enforce would refuse it by.
+    pub(super) would_refuse: Option<String>,
     pub(super) audit_in_full: bool,
     pub(super) mask: Option<Mask>,
     pub(super) dispatched_at: Option<Instant>,
@@ -44,10 +46,11 @@ impl Case {
             class,
             tool: call.full_name,
             params: Some(call.params),
-            named_hold: meta.get("hold_id").and_then(|id| id.as_str()).map(str::to_owned),
+            named_hold: meta.get("hold_id").and_then(|id| id.as_str()).filter(|id| !id.is_empty()).map(str::to_owned),
             decision: None,
             observation: None,
             core_error: None,
+            would_refuse: None,
             audit_in_full: false,
             mask: None,
             dispatched_at: None,

@@ -49,13 +49,13 @@ impl Guards {
         Ok(Clearance { guards: self, pass: Some((self.cooled(case, cooldown)?, turn)) })
     }
 
-    /// Logs what `check` would refuse.
-    pub(super) fn observe(&self, case: &Case) {
+    /// Logs what `check` would refuse, and returns that guard's name.
+    pub(super) fn observe(&self, case: &Case) -> Option<String> {
         let cooled = || case.class.guards.cooldown.map(|cooldown| self.cooled(case, cooldown)).transpose();
-        match confirmed(case).and_then(|()| cooled()) {
-            Ok(pass) => pass.into_iter().for_each(|pass| self.spend(pass)),
-            Err(refusal) => tracing::info!("observe mode -- would refuse '{}': {}", case.tool, refusal.text),
-        }
+        let passed = confirmed(case).and_then(|()| cooled());
+        let refusal = passed.map(|pass| pass.into_iter().for_each(|pass| self.spend(pass))).err()?;
+        tracing::info!("observe mode -- would refuse '{}': {}", case.tool, refusal.text);
+        Some(refusal.detail)
     }
 
     pub(super) fn expect_next_leg(&self, case: &Case, request_state: Option<&str>) {

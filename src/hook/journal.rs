@@ -20,6 +20,7 @@ fn record<'a>(case: &'a Case, outcome: Outcome, detail: Option<&'a str>) -> Reco
         decision: case.decision.as_ref(),
         outcome,
         detail,
+        would_refuse: case.would_refuse.as_deref(),
         with_arguments: case.audit_in_full,
         core_time: case.core_time,
         upstream_time: case.upstream_time,
@@ -40,9 +41,9 @@ impl Journal {
                 tracing::info!("OBLIGATION 'audit:full' honored for '{tool}' decision_id={decision_id}");
             }
             None => {
-                let envelope = serde_json::to_string(&case.envelope).unwrap_or_default();
+                let record = record(case, Outcome::Dispatching, None).to_json();
                 tracing::info!(
-                    "OBLIGATION 'audit:full' honored for '{tool}' decision_id={decision_id} envelope={envelope}"
+                    "OBLIGATION 'audit:full' honored for '{tool}' decision_id={decision_id} record={record}"
                 );
             }
         }

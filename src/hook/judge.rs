@@ -7,15 +7,18 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::hold_index::{CallKey, HoldIndex, KnownHold};
+use super::hold_scan::Scanner;
 use super::turns::{Turn, Turns};
 use super::{Case, Refusal, envelope};
 use crate::audit::Signer;
-use crate::decision::{
-    Approval, BlastRadius, Core, CoreError, Decision, Envelope, HoldStatus, Reversibility, Verb, Verdict,
-};
+use crate::decision::{Approval, BlastRadius, Core, CoreError, Decision, Envelope, Reversibility, Verb, Verdict};
 
 /// How many dead holds one call tries before it is decided afresh.
 const MAX_RESUBMISSIONS: usize = 8;
+/// Core's words for a hold that will never cover the call.
+const DEAD_HOLD: [&str; 6] =
+    ["expired", "consumed", "already_consumed", "not_found", "envelope_mismatch", "actor_mismatch"];
+const MAX_HOLD_ID_BYTES: usize = 256;
 
 /// The obligations of an allow, or the refusal.
 type Ruling = Result<Vec<String>, Refusal>;
@@ -24,7 +27,8 @@ type Ruling = Result<Vec<String>, Refusal>;
 struct Court {
     core: Arc<dyn Core>,
     timeout: Duration,
-    holds: HoldIndex,
+    holds: Arc<HoldIndex>,
+    scanner: Scanner,
     turns: Turns,
     /// Sessions whose last fresh decision was a hold, as happens once a budget is spent.
     under_pressure: Mutex<HashSet<String>>,
@@ -37,9 +41,17 @@ pub(crate) struct Judge {
 
 impl Judge {
     pub(crate) fn new(core: Arc<dyn Core>, timeout: Duration, signer: Arc<Signer>) -> Self {
-        let holds = HoldIndex::new(core.clone(), timeout);
+        let holds = Arc::<HoldIndex>::default();
+        let scanner = Scanner::new(core.clone(), holds.clone(), timeout);
         Self {
-            court: Arc::new(Court { core, timeout, holds, turns: Turns::default(), under_pressure: Mutex::default() }),
+            court: Arc::new(Court {
+                core,
+                timeout,
+                holds,
+                scanner,
+                turns: Turns::default(),
+                under_pressure: Mutex::default(),
+            }),
             signer,
         }
     }
@@ -57,10 +69,18 @@ impl Judge {
         &*self.court.core
     }
 
+    /// Bounds a wait behind other calls, each of which may be waiting for core.
+    pub(super) async fn queued<T>(&self, wait: impl Future<Output = T>) -> Result<T, Refusal> {
+        tokio::time::timeout(self.court.timeout, wait).await.map_err(|_| {
+            let cause = "timed out behind earlier calls to this tool (REEFLEX_MCP_TIMEOUT)";
+            Refusal::core_failed(&CoreError::Unreachable(cause.into()))
+        })
+    }
+
     /// Learns, in the background, of the holds that earlier processes raised.
     pub(crate) fn start_learning_holds(&self) {
         let court = self.court.clone();
-        tokio::spawn(async move { court.holds.fill().await });
+        tokio::spawn(async move { court.scanner.fill().await });
     }
 
     pub(super) async fn ask(&self, envelope: &mut Envelope) -> Result<Decision, CoreError> {
@@ -77,47 +97,47 @@ impl Judge {
         {
             return ruling;
         }
-        let holds = &self.court.holds;
-        let axes = case.class.axes;
+        let Court { holds, scanner, under_pressure, .. } = &*self.court;
+        let (axes, is_read) = (case.class.axes, case.class.verb == Verb::Read);
         let is_grave = axes.reversibility == Reversibility::Irreversible && axes.blast_radius == BlastRadius::Broad;
-        if case.class.verb != Verb::Read && !is_grave {
+        if !is_read && !is_grave {
             // A new process has a new budget, and would allow what a person has just rejected.
-            holds.fill().await;
+            scanner.fill().await;
         }
-        let is_retry = !holds.is_empty() && holds.best(&CallKey::of(&case.envelope), &[]).is_some();
+        let is_retry = !holds.is_empty() && holds.best(&CallKey::of(&case.envelope), &[], None).is_some();
         if is_grave || is_retry {
-            holds.refresh().await;
+            scanner.refresh().await;
         }
-        let may_be_held =
-            is_grave || is_retry || self.court.under_pressure.lock().contains(&case.envelope.agent.session_id);
-        let mut tried = Vec::new();
-        let _turn = if may_be_held { Some(self.take_turn(case).await?) } else { None };
-        if may_be_held && let Some(ruling) = self.retry_known(case, &mut tried).await {
-            return ruling;
+        let mut turn = None;
+        if is_grave || is_retry || !is_read || under_pressure.lock().contains(&case.envelope.agent.session_id) {
+            let key = CallKey::of(&case.envelope);
+            turn = Some(self.take_turn(&key).await?);
+            if let Some(ruling) = self.retry_known(case, &key, None).await {
+                return ruling;
+            }
         }
         let decision = self.submit(case, None).await?;
         self.note_pressure(case, decision.verdict == Verdict::RequireApproval && !is_grave);
-        if decision.verdict == Verdict::RequireApproval && !is_grave {
+        let Some(raised) = KnownHold::raised_by(&decision) else { return obey(case, decision) };
+        let (key, id) = (CallKey::of(&case.envelope), raised.id.clone());
+        holds.remember(key.clone(), raised);
+        if !is_grave {
             // Only now is it clear that another replica may have held the same call.
-            holds.refresh().await;
-            tried.extend(decision.hold_id.clone());
+            scanner.refresh().await;
+            let _turn = if turn.is_some() { turn } else { self.take_turn(&key).await.ok() };
             let held_envelope = case.envelope.clone();
-            if let Some(ruling) = self.retry_known(case, &mut tried).await {
+            if let Some(ruling) = self.retry_known(case, &key, Some(&id)).await {
                 return ruling;
             }
             (case.envelope, case.decision) = (held_envelope, Some(decision.clone()));
+            holds.mark_named(&key, &id);
         }
-        self.obey(case, decision)
+        obey(case, decision)
     }
 
     /// Identical calls go one at a time, so that they raise one hold.
-    async fn take_turn(&self, case: &Case) -> Result<Turn, Refusal> {
-        let key = CallKey::of(&case.envelope);
-        tokio::time::timeout(self.court.timeout, self.court.turns.take(&key.0)).await.map_err(|_| {
-            Refusal::core_failed(&CoreError::Unreachable(
-                "timed out behind identical calls (REEFLEX_MCP_TIMEOUT)".into(),
-            ))
-        })
+    async fn take_turn(&self, key: &CallKey) -> Result<Turn, Refusal> {
+        self.queued(self.court.turns.take(&key.0)).await
     }
 
     fn note_pressure(&self, case: &Case, was_held: bool) {
@@ -129,91 +149,92 @@ impl Judge {
         };
     }
 
-    async fn submit(&self, case: &mut Case, hold: Option<&KnownHold>) -> Result<Decision, Refusal> {
-        case.decision = None;
-        case.envelope.approval = hold.map_or_else(Approval::default, |hold| Approval {
-            hold_id: Some(hold.id.clone()),
-            parent_decision_id: hold.decision_id.clone(),
-            present: true,
-        });
+    async fn submit(&self, case: &mut Case, approval: Option<Approval>) -> Result<Decision, Refusal> {
+        (case.decision, case.envelope.approval) = (None, approval.unwrap_or_default());
         let decision = self.ask(&mut case.envelope).await.map_err(|error| Refusal::core_failed(&error))?;
         Ok(case.decision.insert(decision).clone())
     }
 
-    fn obey(&self, case: &Case, decision: Decision) -> Ruling {
-        match decision.verdict {
-            Verdict::Allow => Ok(decision.obligations),
-            Verdict::Deny => Err(Refusal::denied(&decision, case)),
-            Verdict::RequireApproval => {
-                if let Some(hold) = KnownHold::raised_by(&decision) {
-                    self.court.holds.remember(CallKey::of(&case.envelope), hold);
-                }
-                Err(Refusal::held(&decision, case))
-            }
-        }
-    }
-
-    /// `None` if no live hold covers the call.
-    async fn retry_known(&self, case: &mut Case, tried: &mut Vec<String>) -> Option<Ruling> {
-        let key = CallKey::of(&case.envelope);
-        while let Some(hold) = self.court.holds.best(&key, tried).filter(|_| tried.len() < MAX_RESUBMISSIONS) {
-            let decision = match self.submit(case, Some(&hold)).await {
+    /// `None` if no live hold covers the call, or none better than the one `just_raised`.
+    async fn retry_known(&self, case: &mut Case, key: &CallKey, just_raised: Option<&str>) -> Option<Ruling> {
+        let Court { holds, scanner, .. } = &*self.court;
+        let mut dead = Vec::new();
+        while dead.len() < MAX_RESUBMISSIONS {
+            let hold = holds.best(key, &dead, just_raised).filter(|hold| just_raised != Some(&hold.id))?;
+            let decision = match self.submit(case, Some(hold.claim())).await {
                 Ok(decision) => decision,
                 Err(refusal) => return Some(Err(refusal)),
             };
-            match decision.hold_failure() {
-                Some(
-                    "expired" | "consumed" | "already_consumed" | "not_found" | "envelope_mismatch" | "actor_mismatch",
-                ) => {
-                    self.court.holds.forget(&key, &hold.id);
-                    tried.push(hold.id);
-                    // Whoever spent it may have raised the next hold already.
-                    self.court.holds.refresh().await;
-                }
-                _ => return Some(self.obey_retry(case, &key, hold, decision).await),
+            if !decision.hold_failure().is_some_and(|failure| DEAD_HOLD.contains(&failure)) {
+                return Some(self.obey_retry(case, key, hold, decision).await);
             }
+            holds.forget(key, &hold.id);
+            if dead.is_empty() {
+                // Whoever spent it may have raised the next hold already.
+                scanner.refresh().await;
+            }
+            dead.push(hold.id);
         }
         None
     }
 
     /// `None` if the named hold is as good as none: expired, or raised in observe mode.
     async fn retry_named(&self, case: &mut Case, id: String) -> Option<Ruling> {
+        if id.len() > MAX_HOLD_ID_BYTES {
+            return Some(Err(Refusal::bad_hold("not_found", &id)));
+        }
         let stored = match self.court.core.hold(&id).await {
             Ok(Some(stored)) if stored.is_observed() || stored.has_expired() => return None,
             Ok(Some(stored)) => stored,
-            Ok(None) => return Some(Err(Refusal::bad_hold("not_found", &id))),
+            Ok(None) => {
+                let claim = Approval { hold_id: Some(id), parent_decision_id: None, present: true };
+                return Some(self.submit(case, Some(claim)).await.and_then(|decision| obey(case, decision)));
+            }
             Err(error) => return Some(Err(Refusal::core_failed(&error))),
         };
-        let (key, stored_key) = (CallKey::of(&case.envelope), CallKey::of_json(&stored.envelope));
-        let mut hold = KnownHold::from(stored);
-        if key == stored_key && hold.status != HoldStatus::Consumed {
-            hold = self.court.holds.remember(stored_key.clone(), hold);
-        }
-        Some(match self.submit(case, Some(&hold)).await {
-            Err(refusal) => Err(refusal),
-            Ok(decision) if decision.hold_failure() == Some("expired") => return None,
-            // Core looks at a hold's status first, and would call any other call still held.
-            Ok(decision) if decision.hold_failure() == Some("not_approved") && key != stored_key => {
-                Err(Refusal::bad_hold("envelope_mismatch", &id))
+        let key = CallKey::of(&case.envelope);
+        let (is_same_call, hold) = (key == CallKey::of_json(&stored.envelope), KnownHold::from(stored));
+        let decision = match self.submit(case, Some(hold.claim())).await {
+            Ok(decision) => decision,
+            Err(refusal) => return Some(Err(refusal)),
+        };
+        match decision.hold_failure() {
+            Some("expired") => None,
+            // Core looks at a hold's status first, and would give another call this one's fate.
+            Some("not_approved" | "rejected" | "consumed") if !is_same_call => {
+                Some(Err(Refusal::bad_hold("envelope_mismatch", &id)))
             }
-            Ok(decision) => self.obey_retry(case, &key, hold, decision).await,
-        })
+            _ => Some(self.obey_retry(case, &key, hold, decision).await),
+        }
     }
 
     async fn obey_retry(&self, case: &mut Case, key: &CallKey, hold: KnownHold, mut decision: Decision) -> Ruling {
+        let Court { core, holds, .. } = &*self.court;
         match decision.hold_failure() {
-            Some("not_approved") => Err(Refusal::still_held(&decision, &hold)),
-            Some("rejected") => {
-                Err(Refusal::rejected(&decision, &hold.id, self.court.core.hold(&hold.id).await.ok().flatten()))
+            Some("not_approved") => {
+                holds.mark_named(key, &hold.id);
+                Err(Refusal::still_held(&decision, &hold))
             }
+            Some("rejected") => Err(Refusal::rejected(&decision, &hold.id, core.hold(&hold.id).await.ok().flatten())),
             _ if decision.verdict == Verdict::Allow => {
-                self.court.holds.forget(key, &hold.id);
                 // An approved retry carries no obligations, so those of the hold apply.
-                decision.obligations.extend(hold.obligations);
+                decision.obligations.extend(holds.obligations(key));
+                holds.forget(key, &hold.id);
                 decision.parent_decision_id = decision.parent_decision_id.or(hold.decision_id);
                 Ok(case.decision.insert(decision).obligations.clone())
             }
-            _ => self.obey(case, decision),
+            _ => {
+                KnownHold::raised_by(&decision).into_iter().for_each(|next| holds.remember(key.clone(), next));
+                obey(case, decision)
+            }
         }
+    }
+}
+
+fn obey(case: &Case, decision: Decision) -> Ruling {
+    match decision.verdict {
+        Verdict::Allow => Ok(decision.obligations),
+        Verdict::Deny => Err(Refusal::denied(&decision, case)),
+        Verdict::RequireApproval => Err(Refusal::held(&decision, case)),
     }
 }

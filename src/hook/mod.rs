@@ -7,6 +7,7 @@ mod case;
 mod envelope;
 mod guards;
 mod hold_index;
+mod hold_scan;
 mod journal;
 mod judge;
 mod obligations;
@@ -102,7 +103,7 @@ impl Hook {
     }
 
     async fn enforce(&self, case: &mut Case) -> Result<(), Refusal> {
-        let clearance = self.memory.guards.check(case).await?;
+        let clearance = self.judge.queued(self.memory.guards.check(case)).await??;
         let asked_at = Instant::now();
         let ruling = self.judge.rule(case).await;
         case.core_time = asked_at.elapsed();
@@ -113,7 +114,7 @@ impl Hook {
 
     /// Asks core beside the call, so that nothing about core can delay or stop it.
     fn observe(self: &Arc<Self>, case: &mut Case) {
-        self.memory.guards.observe(case);
+        case.would_refuse = self.memory.guards.observe(case);
         let (hook, mut envelope) = (self.clone(), case.envelope.clone());
         case.observation = Some(tokio::spawn(async move {
             let asked_at = Instant::now();

@@ -63,9 +63,13 @@ fn failed(text: &str) -> CallToolResponse {
 
 fn add_ids(meta: &mut MetaObject, case: &Case) {
     meta.insert("gateway_correlation_id".into(), case.envelope.meta.nonce.clone().into());
-    let Some(decision) = &case.decision else { return };
-    for (key, id) in [("decision_id", &decision.decision_id), ("parent_decision_id", &decision.parent_decision_id)] {
-        meta.0.extend(id.clone().map(|id| (key.to_owned(), id.into())));
+    let (own, parent) = case.decision.as_ref().map(|it| (&it.decision_id, &it.parent_decision_id)).unzip();
+    for (key, id) in [("decision_id", own), ("parent_decision_id", parent)] {
+        match id.and_then(Option::as_deref) {
+            Some(id) => meta.0.insert(key.to_owned(), id.into()),
+            // An upstream's own must not pass for core's.
+            None => meta.0.shift_remove(key),
+        };
     }
 }
 

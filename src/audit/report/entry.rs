@@ -35,6 +35,7 @@ pub(super) struct Entry {
     pub currency: Option<String>,
     pub verdict: Option<Verdict>,
     pub detail: Option<String>,
+    pub would_refuse: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +67,9 @@ impl Entry {
     pub(super) fn stop(&self) -> Option<(Stop, &str)> {
         let detail = self.detail.as_deref().unwrap_or_default();
         match self.verdict {
+            _ if self.would_refuse.is_some() => Some((Stop::Guard, self.would_refuse.as_deref()?)),
+            // Core words "still held" as a deny.
+            _ if self.ended(Outcome::Held) => Some((Stop::RequireApproval, &self.rule)),
             _ if self.ended(Outcome::GuardRefused) => Some((Stop::Guard, detail)),
             _ if self.ended(Outcome::ObligationRefused) => Some((Stop::Obligation, detail)),
             Some(Verdict::Deny) => Some((Stop::Deny, &self.rule)),

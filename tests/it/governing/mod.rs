@@ -1,3 +1,7 @@
 //! A tool call from the client to its verdict: envelopes, allow and deny, both modes, and core's faults.
 
+mod core_faults;
+mod envelope;
+mod observing;
+mod odd_calls;
 mod verdicts;
