@@ -10,9 +10,11 @@ use std::process::ExitCode;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
+use super::config_flag::ConfigFlag;
+use super::core_choice::read_unvalidated;
 use super::output::{self, say};
 use crate::audit::{Signer, read_lines};
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 
 /// Read and check the signed record of calls
 #[derive(Debug, clap::Args)]
@@ -59,17 +61,41 @@ fn keygen(args: &KeygenArgs) -> Result<()> {
     Ok(())
 }
 
-/// Visits each line with its file's name and its number, behind a progress bar on a terminal.
-fn read_files(paths: &[PathBuf], mut visit: impl FnMut(&str, u64, &[u8])) -> Result<()> {
-    let bytes = paths.iter().filter_map(|path| path.metadata().ok()).map(|metadata| metadata.len()).sum();
-    let style =
-        ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left").context("progress bar")?;
-    let progress = ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear);
-    paths.iter().try_for_each(|path| {
-        let name = path.display().to_string();
-        File::open(path)
-            .and_then(|file| read_lines(progress.wrap_read(file), |number, line| visit(&name, number, line)))
-            .context(format_args!("cannot read {name}"))
-            .map_err(|error| error.with_hint("give the file that audit.path names in the gateway's config"))
-    })
+#[derive(Debug, clap::Args)]
+struct Files {
+    /// The audit file; give rotated files too, oldest first [default: audit.path in the config]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    config: ConfigFlag,
+}
+
+impl Files {
+    fn configured(&self) -> Result<PathBuf> {
+        let missing = |problem: String| {
+            Error::usage(problem).with_hint("name the audit file, or set audit.path in the gateway's config")
+        };
+        let (path, file) = read_unvalidated(&self.config)?
+            .ok_or_else(|| missing("no FILE was given, and there is no config file".into()))?;
+        let audit = file.audit.and_then(|audit| audit.path);
+        let audit =
+            audit.ok_or_else(|| missing(format!("no FILE was given, and {} has no audit.path", path.display())))?;
+        Ok(path.with_file_name("").join(audit))
+    }
+
+    /// Visits each line with its file's name and its number, behind a progress bar on a terminal.
+    fn read(&self, mut visit: impl FnMut(&str, u64, &[u8])) -> Result<()> {
+        let paths = if self.files.is_empty() { vec![self.configured()?] } else { self.files.clone() };
+        let bytes = paths.iter().filter_map(|path| path.metadata().ok()).map(|metadata| metadata.len()).sum();
+        let style =
+            ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left").context("progress bar")?;
+        let progress = ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear);
+        paths.iter().try_for_each(|path| {
+            let name = path.display().to_string();
+            File::open(path)
+                .and_then(|file| read_lines(progress.wrap_read(file), |number, line| visit(&name, number, line)))
+                .context(format_args!("cannot read {name}"))
+                .map_err(|error| error.with_hint("give the file that audit.path names in the gateway's config"))
+        })
+    }
 }

@@ -1,13 +1,12 @@
 //! `audit report`: prints what would break under enforce, as tables with numbered next steps.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use console::style;
 use indexmap::IndexSet;
 use indicatif::HumanCount;
 
-use super::read_files;
+use super::Files;
 use crate::audit::{Report, Stop, Tally};
 use crate::cli::output::{self, bar, say};
 use crate::decision::Mode;
@@ -21,9 +20,8 @@ const MAX_CELL_WIDTH: usize = 48;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  reeflex-mcp audit report audit.jsonl")]
 pub(super) struct Args {
-    /// The audit file; give rotated files too, oldest first
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    files: Files,
     /// Rows to show in each table
     #[arg(long, value_name = "N", default_value_t = 15)]
     top: usize,
@@ -34,7 +32,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let mut tally = Tally::default();
-    read_files(&args.files, |_, _, line| tally.add(line))?;
+    args.files.read(|_, _, line| tally.add(line))?;
     let report = tally.finish();
     if report.calls == 0 && report.skipped_lines > 0 {
         return Err(Error::new(format!("none of the {} line(s) is an audit record", report.skipped_lines))

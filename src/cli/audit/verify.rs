@@ -1,11 +1,10 @@
 //! `audit verify`: prints what is wrong with an audit file, or what it proves.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use console::{StyledObject, style};
 
-use super::read_files;
+use super::Files;
 use crate::audit::{PublicKey, Remark, Verification, Verifier};
 use crate::cli::output::{self, say};
 use crate::error::{Error, Result};
@@ -17,9 +16,8 @@ const MAX_SIGNERS_SHOWN: usize = 5;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  reeflex-mcp audit verify audit.jsonl --public-key \"$GATEWAY_PUBLIC_KEY\"")]
 pub(super) struct Args {
-    /// The audit file; give rotated files too, oldest first
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    files: Files,
     /// Accept only records signed by this key; repeat it for several
     #[arg(long, value_name = "HEX")]
     public_key: Vec<String>,
@@ -35,7 +33,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             .with_hint("`reeflex-mcp audit keygen` prints it, and the gateway logs it when it starts")
     })?;
     let mut verifier = Verifier::new(pinned);
-    read_files(&args.files, |file, number, line| verifier.check(file, number, line))?;
+    args.files.read(|file, number, line| verifier.check(file, number, line))?;
     let verification = verifier.finish();
     if args.json {
         output::json(&verification)?;

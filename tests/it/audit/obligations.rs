@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{FILE, audited, column, records};
-use crate::support::{Hello, Lab, Via, on_every_pair};
+use crate::support::{Gateway, Hello, Lab, Via, on_every_pair};
 
 on_every_pair!(personal_data_is_masked_in_all_that_a_call_returns);
 
@@ -35,14 +35,17 @@ async fn with_no_file_the_full_record_goes_to_the_log() {
     assert!(line.contains(r#""arguments":{"id":7,"password":"***"}"#), "{line}");
 }
 
-#[cfg(target_os = "linux")]
 #[tokio::test]
-async fn a_full_disk_refuses_only_the_calls_that_must_be_recorded() {
-    let (mut lab, upstream) = audited().await;
-    lab.config["audit"]["path"] = "/dev/full".into();
+async fn a_file_that_takes_no_more_refuses_only_the_calls_that_must_be_recorded() {
+    let (lab, upstream) = audited().await;
     lab.core.decides("allow", &["audit:full"]);
-    let (gateway, client) = lab.connect(Via::Stdio).await;
-    client.call("up__get_item", json!({})).await.refused("obligation 'audit:full' failed").refused("No space left");
+    lab.write_config();
+    let mut limited = tokio::process::Command::new("/bin/sh");
+    limited.args(["-c", r#"ulimit -f 0; exec "$0""#, env!("CARGO_BIN_EXE_reeflex-mcp")]);
+    limited.current_dir(&lab.scratch.project).env_clear().env("HOME", &lab.scratch.home);
+    let mut gateway = Gateway::start(limited, Via::Stdio);
+    let client = gateway.client(Hello::default()).await;
+    client.call("up__get_item", json!({})).await.refused("obligation 'audit:full' failed").refused("too large");
     assert!(upstream.calls().is_empty());
     lab.core.decides("allow", &[]);
     client.call("up__get_item", json!({})).await.ran();

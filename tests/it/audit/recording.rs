@@ -1,6 +1,6 @@
 //! What is signed, and what each call leaves in the audit file.
 
-use ed25519_dalek::{Signature, VerifyingKey};
+use aws_lc_rs::signature::{ED25519, UnparsedPublicKey};
 use serde_json::{Value, json};
 
 use super::{FILE, audited, column, records};
@@ -8,9 +8,9 @@ use crate::support::Via;
 
 #[track_caller]
 fn assert_signed(public_key: &str, message: &str, signature: &Value) {
-    let key = VerifyingKey::try_from(&hex::decode(public_key).unwrap()[..]).unwrap();
+    let key = UnparsedPublicKey::new(&ED25519, hex::decode(public_key).unwrap());
     let bytes = hex::decode(signature.as_str().unwrap().strip_prefix("ed25519:").unwrap()).unwrap();
-    key.verify_strict(message.as_bytes(), &Signature::from_slice(&bytes).unwrap()).unwrap();
+    key.verify(message.as_bytes(), &bytes).unwrap();
 }
 
 #[tokio::test]
