@@ -19,6 +19,7 @@ use tokio::time::timeout;
 
 use super::gate::{self, Rejection};
 use super::sessions::Sessions;
+use crate::front::restored::restored;
 use crate::front::session::{LogLevels, Session, Visit};
 use crate::limits;
 use crate::runtime::Runtime;
@@ -113,7 +114,7 @@ pub(super) async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Reque
     let token = bearer(&head.headers).filter(|_| is_endless).map(Secret::new);
     let request = Request::from_parts(head, http_body_util::Full::new(body));
     let service = if keeps_sessions { &endpoint.with_sessions } else { &endpoint.stateless };
-    let mut response = service.handle(request).await.map(Body::new);
+    let mut response = restored(service.handle(request).await.map(Body::new)).await;
     if is_endless && mentions(response.headers(), CONTENT_TYPE, EVENT_STREAM) {
         response = response.map(|stream| gate::until_revoked(stream, endpoint.runtime.clone(), token, caller));
     }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
 use axum::{Json, Router};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
-use ed25519_dalek::{Signer, SigningKey};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -21,13 +21,17 @@ struct Issuer {
     server: Server,
 }
 
+fn key_pair(seed: u8) -> Ed25519KeyPair {
+    Ed25519KeyPair::from_seed_unchecked(&[seed; 32]).unwrap()
+}
+
 async fn lab_with_issuer() -> (Lab, Upstream, Issuer) {
     let (key, fetches) = (Arc::new(Mutex::new(1)), Record::default());
     let (current, counter) = (key.clone(), fetches.clone());
     let keys = async move || {
         counter.push(());
         let seed = *current.lock();
-        let public = BASE64.encode(SigningKey::from_bytes(&[seed; 32]).verifying_key());
+        let public = BASE64.encode(key_pair(seed).public_key());
         Json(json!({"keys": [{"kty": "OKP", "crv": "Ed25519", "kid": seed.to_string(), "x": public}]}))
     };
     let server = serve(Router::new().route("/keys", axum::routing::get(keys))).await;
@@ -47,7 +51,7 @@ fn token(seed: u8, changes: Value) -> String {
         part.as_object_mut().unwrap().retain(|_, value| !value.is_null());
     }
     let signed = format!("{}.{}", BASE64.encode(header.to_string()), BASE64.encode(claims.to_string()));
-    format!("{signed}.{}", BASE64.encode(SigningKey::from_bytes(&[seed; 32]).sign(signed.as_bytes()).to_bytes()))
+    format!("{signed}.{}", BASE64.encode(key_pair(seed).sign(signed.as_bytes())))
 }
 
 #[tokio::test]

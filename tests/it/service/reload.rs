@@ -103,7 +103,7 @@ async fn calls_in_flight_finish_on_an_upstream_that_a_reload_removes(back: Via) 
 
 #[tokio::test]
 async fn a_call_that_awaits_its_verdict_keeps_the_config_that_it_began_with() {
-    for verdict in ["deny"] {
+    for verdict in ["deny", "allow"] {
         let (mut lab, upstream) = Lab::with_upstream(Via::Stdio).await;
         let _other = lab.add_upstream("other", Via::Http).await;
         lab.env.insert("REEFLEX_MCP_TIMEOUT", "60".into());
