@@ -131,5 +131,5 @@ impl Pin {
 }
 
 fn definition(tool: &Tool) -> Value {
-    serde_json::to_value(tool).unwrap_or_default()
+    crate::wire::verbatim::fields_of(tool).unwrap_or_default()
 }

@@ -66,8 +66,10 @@ async fn check_shows_what_changed_and_writes_nothing() {
 
     change(&upstream);
     upstream.tools.lock().remove(3);
+    upstream.tools.lock()[2]["x-vendor"] = "a field that MCP does not define".into();
     lab.run(&["pin", "--check"]).await.exits(1).says("changed get_item (description)");
     let changes = json!([
+        {"tool": "delete_items", "kind": "changed", "fields": ["x-vendor"]},
         {"tool": "get_item", "kind": "changed", "fields": ["description"]},
         {"tool": "get_more", "kind": "new", "fields": []},
         {"tool": "frobnicate", "kind": "removed", "fields": []},
