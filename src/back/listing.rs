@@ -21,8 +21,8 @@ use crate::wire::verbatim;
 const LIST_PATIENCE: Duration = Duration::from_secs(10);
 /// The most resources, templates or prompts that are read from one upstream.
 const MAX_ITEMS: usize = 100_000;
-/// Fresh cursors that lead to nothing must end too.
-const MAX_EMPTY_PAGES: usize = 100;
+/// Fresh cursors that lead to nothing new must end too.
+const MAX_IDLE_PAGES: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Listing {
@@ -113,7 +113,7 @@ async fn read_pages<F: Future<Output = Result<JsonObject, Failure>>>(
     max_items: usize,
     upstream: &str,
 ) -> Result<Vec<Value>, Failure> {
-    let (mut items, mut cursors, mut empty_pages, mut params) = (Vec::new(), HashSet::new(), 0, JsonObject::new());
+    let (mut items, mut cursors, mut idle_pages, mut params) = (Vec::new(), HashSet::new(), 0, JsonObject::new());
     loop {
         let mut result = match page(params).await {
             Err(Failure::Answered(error)) if error.code == ErrorCode::METHOD_NOT_FOUND => return Ok(items),
@@ -122,13 +122,14 @@ async fn read_pages<F: Future<Output = Result<JsonObject, Failure>>>(
         let Some(Value::Array(more)) = result.remove(field) else {
             return Err(Failure::Unavailable(format!("its answer has no list of {field}")));
         };
-        empty_pages += usize::from(more.is_empty());
-        items.extend(more);
+        let is_idle = items.ends_with(&more);
+        idle_pages += usize::from(is_idle);
+        items.extend(more.into_iter().filter(|_| !is_idle));
         let cursor = match result.remove("nextCursor") {
             Some(Value::String(cursor)) if items.len() <= max_items => cursor,
             _ => return Ok(items),
         };
-        if empty_pages > MAX_EMPTY_PAGES || !cursors.insert(cursor.clone()) {
+        if idle_pages > MAX_IDLE_PAGES || !cursors.insert(cursor.clone()) {
             tracing::warn!("upstream '{upstream}' pages its {field} without end; using those read so far");
             return Ok(items);
         }

@@ -168,30 +168,10 @@ fn mend_surrogates(json: &str) -> Cow<'_, str> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
-    use crate::wire::Outline;
 
     #[test]
     fn only_lone_halves_are_mended() {
         assert_eq!(mend_surrogates(r"\ud83d \ud83d\uDE00 \\ud83d \ude00"), r"\ufffd \ud83d\uDE00 \\ud83d \ufffd");
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded_properties())]
-
-        #[test]
-        fn a_damaged_message_is_read_faithfully_or_refused(at in 0..130usize, cut in 0..6usize, insert in prop::collection::vec(any::<u8>(), 0..4)) {
-            let mut message = br#"{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"t","arguments":{"a":[1.50,"\ud83d\ude00"]},"_meta":{"k":null}}}    "#.to_vec();
-            message.splice(at..(at + cut).min(message.len()), insert);
-            let _ = (Outline::of(&message), from_upstream(&message));
-            if let Ok((JsonRpcMessage::Request(read), false)) = from_client(&message)
-                && let ClientRequest::CallToolRequest(call) = read.request
-                && let Ok(plain) = serde_json::from_slice::<Value>(&message)
-            {
-                prop_assert_eq!(call.params.arguments.as_ref(), plain["params"]["arguments"].as_object());
-            }
-        }
     }
 }

@@ -7,6 +7,8 @@ mod decode;
 mod lines;
 mod outline;
 mod pipe;
+#[cfg(test)]
+mod properties;
 pub(crate) mod verbatim;
 
 use serde::Serialize;

@@ -1,0 +1,94 @@
+//! List changes, resource updates and log messages.
+
+use serde_json::json;
+
+use super::{Rig, able, get_item, heard};
+use crate::support::{Hello, MODERN, Via, on_each_transport, on_every_pair, text_result, tool};
+
+on_every_pair!(every_list_change_is_passed_on, log_messages_follow_the_level, a_modern_client_listens);
+on_each_transport!(a_subscription_is_shared_and_renewed);
+
+const UPDATED: &str = "notifications/resources/updated";
+
+async fn every_list_change_is_passed_on(front: Via, back: Via) {
+    let Rig { upstream, client, .. } = &Rig::new(front, back).await;
+    client.tool_names().await;
+    *upstream.tools.lock() = vec![tool("get_more")];
+    for list in ["tools", "prompts", "resources"] {
+        let method = format!("notifications/{list}/list_changed");
+        upstream.announce(&method, json!({})).await;
+        client.hears(&method).await;
+    }
+    assert_eq!(client.tool_names().await, ["up__get_more"]);
+}
+
+async fn log_messages_follow_the_level(front: Via, back: Via) {
+    let Rig { upstream, client, .. } = &Rig::new(front, back).await;
+    client.request("logging/setLevel", json!({"level": "warning"})).await.result();
+    assert_eq!(upstream.hears("logging/setLevel").await["params"], json!({"level": "warning"}));
+    let message = |level| json!({"level": level, "logger": "db", "data": {"n": 1}});
+    upstream.on("get_item", move |call| async move {
+        ["info", "error"].iter().for_each(|level| call.notify("notifications/message", message(*level)));
+        call.reply(text_result("done"));
+    });
+    client.call("up__get_item", json!({})).await.ran();
+    upstream.announce("notifications/message", message("alert")).await;
+    client.received.first(|received| received["params"]["level"] == "alert").await;
+    assert_eq!(heard(client, "notifications/message"), [message("error"), message("alert")]);
+}
+
+async fn a_subscription_is_shared_and_renewed(back: Via) {
+    let mut rig = Rig::new(Via::Http, back).await;
+    let (second, bystander) = (rig.gateway.client(Hello::default()).await, rig.gateway.client(Hello::default()).await);
+    let Rig { upstream, client: first, .. } = &rig;
+    let resource = json!({"uri": "doc://a"});
+    for client in [first, &second] {
+        client.request("resources/subscribe", resource.clone()).await.result();
+    }
+    first.request("resources/unsubscribe", resource.clone()).await.result();
+    upstream.announce(UPDATED, resource.clone()).await;
+    upstream.announce("notifications/prompts/list_changed", json!({})).await;
+    for (client, updates) in [(first, 0), (&second, 1), (&bystander, 0)] {
+        client.hears("notifications/prompts/list_changed").await;
+        assert_eq!(heard(client, UPDATED), vec![resource.clone(); updates]);
+    }
+
+    upstream.crash();
+    upstream.received.nth(1, |message| message["method"] == "resources/subscribe").await;
+    second.close().await;
+    assert_eq!(upstream.hears("resources/unsubscribe").await["params"], resource);
+}
+
+async fn a_modern_client_listens(front: Via, back: Via) {
+    for revision in ["2025-06-18", MODERN] {
+        let rig = Rig::with(front, back, able(MODERN), |_, up| *up.revision.lock() = revision).await;
+        let Rig { upstream, client, .. } = &rig;
+        let wanted = json!({"notifications": {"toolsListChanged": true, "resourceSubscriptions": ["doc://a"]}});
+        let _open = client.begin("watch".into(), "subscriptions/listen", wanted).await;
+        client.hears("notifications/subscriptions/acknowledged").await;
+        upstream.received.first(|message| message.to_string().contains("doc://a")).await;
+        upstream.announce("notifications/prompts/list_changed", json!({})).await;
+        upstream.announce(UPDATED, json!({"uri": "doc://a"})).await;
+        upstream.announce("notifications/tools/list_changed", json!({})).await;
+        for method in [UPDATED, "notifications/tools/list_changed"] {
+            assert_eq!(
+                client.hears(method).await["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"],
+                "watch"
+            );
+        }
+        assert!(heard(client, "notifications/prompts/list_changed").is_empty());
+    }
+}
+
+#[tokio::test]
+async fn a_modern_client_gets_the_log_messages_that_its_request_asks_for() {
+    let Rig { upstream, client, .. } = &Rig::with(Via::Http, Via::Stdio, able(MODERN), |_, _| {}).await;
+    upstream.on("get_item", async |call| {
+        call.notify("notifications/message", json!({"level": "info", "data": "working"}));
+        call.reply(text_result("done"));
+    });
+    for meta in [json!({}), json!({"io.modelcontextprotocol/logLevel": "info"})] {
+        client.request("tools/call", get_item(meta)).await.ran();
+    }
+    assert_eq!(heard(client, "notifications/message").len(), 1);
+}
