@@ -1,6 +1,7 @@
 """A small JSON server inside the test's own process."""
 
 import json
+import ssl
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,7 +19,7 @@ class Request:
 
 
 @contextmanager
-def json_server(answer: Callable[[Request], tuple[int, Any]]) -> Iterator[str]:
+def json_server(answer: Callable[[Request], tuple[int, Any]], tls: ssl.SSLContext | None = None) -> Iterator[str]:
     """Serves `answer`, which gives a status and a body, on a free loopback port. Yields its URL."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -40,8 +41,10 @@ def json_server(answer: Callable[[Request], tuple[int, Any]]) -> Iterator[str]:
         request_queue_size = 128
 
     with Server(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
