@@ -28,7 +28,7 @@ use crate::wire::{self, Line, LineReader, LineWriter, Outline, Unreadable};
 const GRACE: Duration = Duration::from_millis(700);
 /// How long to go on reading from a child that has exited, in case a grandchild holds its pipes.
 const LAST_WORDS: Duration = Duration::from_millis(200);
-const QUOTED_LINES: usize = 5;
+const QUOTED_LINES: usize = 8;
 const LOGGED_LINE_BYTES: usize = 4096;
 
 /// Dropping it also stops the process, without waiting.
@@ -141,6 +141,10 @@ impl Output {
         while let Some(line) = lines.next().await {
             let text =
                 self.log("stderr", if let Line::Whole(line) = &line { line } else { b"(a line too long to log)" });
+            // A stack trace would crowd out the cause, which Node and Java print above it.
+            if text.trim_start().starts_with("at ") || !text.contains(char::is_alphabetic) {
+                continue;
+            }
             let mut last_lines = self.last_lines.lock();
             last_lines.push_back(clip(&text, 300).to_owned());
             if last_lines.len() > QUOTED_LINES {
@@ -216,6 +220,8 @@ impl Transport<RoleClient> for Pipes {
 
     async fn close(&mut self) -> io::Result<()> {
         self.writer = None;
+        // A child that prints as it ends must not die of a broken pipe.
+        while let Some(Some(_)) = self.gone.run_until_cancelled(self.reader.next()).await {}
         Ok(())
     }
 }

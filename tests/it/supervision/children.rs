@@ -54,6 +54,7 @@ async fn pending_calls_fail_with_the_exit_status_and_last_stderr_lines() {
     let second = client.begin(2.into(), "tools/call", get_item(json!({}))).await;
     let call = calls.nth(1, |_| true).await;
     call.print_to_stderr("out of memory");
+    (0..20).for_each(|_| call.print_to_stderr("    at main (server.js:1:1)"));
     call.break_off(42);
     for answer in [first.await, second.await] {
         answer.refused("exit status: 42").refused("out of memory");
