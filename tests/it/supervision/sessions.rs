@@ -109,6 +109,7 @@ async fn empty_events_and_comments_are_skipped() {
 #[tokio::test]
 async fn a_restart_is_noticed_with_no_call_and_the_session_ends_with_the_gateway() {
     let Rig { upstream, client, .. } = &Rig::new(Via::Stdio, Via::Http).await;
+    client.tool_names().await;
     upstream.announce("notifications/prompts/list_changed", json!({})).await;
     client.hears("notifications/prompts/list_changed").await;
     upstream.tools.lock().truncate(1);
