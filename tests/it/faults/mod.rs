@@ -1,1 +1,13 @@
-//! Limits, bad input and the fault simulation.
+//! The gateway's worst day: faults, overload, and long runs.
+
+#[cfg(target_os = "linux")]
+mod capacity;
+mod process;
+mod simulation;
+#[cfg(target_os = "linux")]
+mod soak;
+
+/// A number from the environment, which makes a run longer or different.
+fn setting(variable: &str, default: u64) -> u64 {
+    std::env::var(variable).map_or(default, |text| text.parse().expect(variable))
+}
