@@ -77,6 +77,14 @@ impl Classifier {
         mapped.unwrap_or_else(|| self.classify_unmapped(tool, &Arguments::new()))
     }
 
+    /// Whether its mapping entry only repeats the floor, as that of a draft does until someone reviews it.
+    pub(crate) fn is_mapped_to_floor(&self, tool: &str) -> bool {
+        let (mapped, unmapped) = (self.usual_class(tool), self.classify_unmapped(tool, &Arguments::new()));
+        mapped.source == Source::Mapping
+            && unmapped.source.is_unmapped_floor()
+            && (mapped.verb, mapped.axes) == (unmapped.verb, unmapped.axes)
+    }
+
     fn classify_unmapped(&self, tool: &str, arguments: &Arguments) -> Class {
         use {Externality::*, Reversibility::*};
 

@@ -82,7 +82,8 @@ async fn check(config: Config) -> Result<Vec<Check>> {
         let (callable, withheld): (Vec<_>, Vec<_>) = survey.tools_of(member).partition(|tool| tool.withheld.is_none());
         let unmapped =
             callable.iter().filter(|tool| tool.classifier.usual_class(&tool.tool.name).source.is_unmapped_floor());
-        let summary = format!("{} tool(s), {} unmapped, {} withheld", callable.len(), unmapped.count(), withheld.len());
+        let at_floor = unmapped.count() + survey.unreviewed(member).count();
+        let summary = format!("{} tool(s), {} at the floor, {} withheld", callable.len(), at_floor, withheld.len());
         let outcome = state.clone().map(|()| summary).map_err(|reason| Error::new(format!("unreachable: {reason}")));
         checks.push(Check::new(&format!("upstream '{}'", member.config.name), outcome));
     }

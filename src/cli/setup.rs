@@ -1,14 +1,18 @@
 //! `reeflex-mcp setup`.
 
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::ExitCode;
 
 use super::client_flags::ClientFlags;
 use super::moving::{self, MoveFlags};
 use super::notices::complain;
 use super::output::say;
+use crate::config::{ConfigFile, yaml};
+use crate::decision::Mode;
 use crate::error::{Error, Result};
 use crate::lifecycle::{ClientFile, Drift, Places};
-use crate::text::escape;
+use crate::text::{escape, shell_word};
 
 const USUAL_CLIENTS: [&str; 3] = ["claude-desktop", "mcp-json", "claude-settings"];
 
@@ -50,14 +54,27 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         if args.flags.may_ask() && !matches!(moving::ask("Make these changes? [y/N]")?.as_str(), "y" | "yes") {
             return Err(Error::new("cancelled; nothing was changed"));
         }
+        let configs: BTreeSet<_> = plan.reports.iter().filter_map(|report| Some(report.gateway.clone()?.1)).collect();
         plan.files.commit()?;
         say!("\nDone. Restart the client to use the gateway; `reeflex-mcp restore` undoes this.");
         say!(
             "The gateway governs only what flows through it. `reeflex-mcp doctor` finds servers that are added later."
         );
+        configs.iter().for_each(|config| show_next_steps(config));
     }
     list_other_clients(&others, &places);
     Ok(exit)
+}
+
+fn show_next_steps(path: &Path) {
+    let text = yaml::read_text(path).unwrap_or_default();
+    let Ok(ConfigFile { mode: None | Some(Mode::Observe), audit, .. }) = yaml::parse(&text, path) else { return };
+    let file = shell_word(&path.to_string_lossy());
+    say!("\n{file} is in observe mode: calls are decided, but none is blocked.");
+    if audit.is_some_and(|audit| audit.path.is_some()) {
+        say!("  After some use, see what enforce would stop: reeflex-mcp audit report --config {file}");
+    }
+    say!("  To obey the verdicts, set `mode: enforce` in it.");
 }
 
 fn list_other_clients(others: &[ClientFile], places: &Places) {

@@ -25,6 +25,15 @@ pub(super) fn unused_files(config: &Config, mappings: &Mappings) -> Option<Warni
     warning("unused_mapping", message, unused.map(|(_, path)| path.display().to_string()).collect())
 }
 
+pub(super) fn floor_entries(member: &Member, tools: Vec<String>) -> Option<Warning> {
+    let system = &member.config.target.system;
+    warning(
+        "floor_entry",
+        format!("entries of the {system} mapping that still state the floor, and need review"),
+        tools,
+    )
+}
+
 /// `classed` holds every tool of `member`.
 pub(super) fn of_upstream(member: &Member, classed: &[(&Entry, Class)]) -> Vec<Warning> {
     let upstream = &member.config.name;

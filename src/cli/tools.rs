@@ -47,7 +47,7 @@ struct UpstreamReport<'a> {
     environment: Environment,
     /// Why it could not be listed.
     error: Option<&'a str>,
-    /// How many of its callable tools are at the floor.
+    /// How many of its callable tools are unmapped, and so at the floor.
     unclassified: usize,
 }
 
@@ -83,7 +83,9 @@ impl<'a> Report<'a> {
         let callable = || classed.iter().filter(|(entry, _)| entry.withheld.is_none());
         let unclassified = callable().filter(|(_, class)| class.source.is_unmapped_floor()).count();
         self.coverage.total += callable().count();
-        self.coverage.classified += callable().count() - unclassified;
+        let unreviewed: Vec<_> = survey.unreviewed(member).map(|entry| entry.tool.name.to_string()).collect();
+        self.coverage.classified += callable().count() - unclassified - unreviewed.len();
+        self.warnings.extend(tool_warnings::floor_entries(member, unreviewed));
         self.tools.extend(classed.iter().map(|(entry, class)| ClassReport::new(entry, class)));
         if error.is_none() {
             self.warnings.extend(tool_warnings::of_upstream(member, &classed));

@@ -19,6 +19,8 @@ pub(crate) struct Survey {
     /// Each upstream, in the config's order, with the reason if it could not be reached.
     pub upstreams: Vec<(Member, Result<(), String>)>,
     pub catalog: Arc<Catalog>,
+    /// The systems that the operator has mapping files for.
+    own_mappings: Vec<String>,
 }
 
 impl Survey {
@@ -39,12 +41,21 @@ impl Survey {
         };
         supervision.stop().await;
         let (states, catalog) = seen.ok_or_else(|| crate::Error::new("interrupted"))?;
-        Ok(Self { upstreams: upstreams.members.iter().cloned().zip(states).collect(), catalog, config })
+        let own_mappings = mappings.files().keys().cloned().collect();
+        Ok(Self { upstreams: upstreams.members.iter().cloned().zip(states).collect(), catalog, config, own_mappings })
     }
 
     /// In the upstream's own order, with those that are withheld.
     pub(crate) fn tools_of<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = &'a Entry> {
         self.catalog.entries.iter().map(|entry| &**entry).filter(|entry| entry.member.config.name == member.config.name)
+    }
+
+    /// Callable tools that the operator's own mapping leaves at the floor. A starter does that only on purpose.
+    pub(crate) fn unreviewed<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = &'a Entry> {
+        let is_own = self.own_mappings.contains(&member.config.target.system);
+        self.tools_of(member).filter(move |entry| {
+            is_own && entry.withheld.is_none() && entry.classifier.is_mapped_to_floor(&entry.tool.name)
+        })
     }
 
     /// The class and the unsigned envelope that a call over stdio would get.

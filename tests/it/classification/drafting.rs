@@ -19,7 +19,9 @@ async fn a_reviewed_draft_takes_effect_though_the_config_named_no_folder() {
         let edited = lab.scratch.read(&config);
         assert!(edited.starts_with(&text) || serde_json::from_str::<Value>(&edited).is_ok(), "{edited}");
 
+        lab.run(&["tools", "--config", &config]).await.says("need review: frobnicate").says("Coverage: 0 of 1");
         review(&lab, &format!("{folder}/mappings/up.yaml"));
+        lab.run(&["tools", "--config", &config]).await.says("Coverage: 1 of 1");
         let mut gateway = Gateway::start(lab.command(&["--config", &config]), Via::Stdio);
         gateway.client(Hello::default()).await.call("up__frobnicate", json!({})).await.ran();
     }

@@ -13,7 +13,7 @@ async fn the_entry_that_setup_wrote_governs_and_audits_a_call_from_the_root_fold
     let (lab, upstream) = (Lab::new().await, Upstream::start(Via::Stdio).await);
     let [program, address] = upstream.command();
     write_servers(&lab.scratch, DESKTOP, json!({"my shop": {"command": program, "args": [address]}}));
-    setup(&lab.scratch, &[]).exits(0);
+    setup(&lab.scratch, &[]).exits(0).says("observe mode").says("reeflex-mcp audit report --config");
     assert!(upstream.processes.all().is_empty());
 
     let entry = &parse(&lab.scratch, DESKTOP)["mcpServers"]["reeflex-mcp"];
@@ -69,7 +69,7 @@ async fn later_commands_use_the_token_that_setup_left_in_the_entry() {
     let remote = json!({"type": "http", "url": url, "headers": {"Authorization": "Bearer inline-token"}});
     write_servers(&lab.scratch, ".mcp.json", json!({"shop": remote}));
     setup(&lab.scratch, &["--core-url", &lab.core.url]).exits(0);
-    run(&lab, &["doctor", "--connect"]).await.exits(0).says("upstream 'shop': 4 tool(s), 1 unmapped");
+    run(&lab, &["doctor", "--connect"]).await.exits(0).says("upstream 'shop': 4 tool(s), 1 at the floor");
     run(&lab, &["tools"]).await.exits(0).says("shop__get_item");
     assert!(upstream.http_requests.all().iter().all(|head| head.headers["authorization"] == "Bearer inline-token"));
     assert!(upstream.calls().is_empty() && lab.core.envelopes.all().is_empty());
