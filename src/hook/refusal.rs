@@ -18,7 +18,7 @@ pub(crate) struct Refusal {
     /// The cause in brief, for the record.
     pub(super) detail: String,
     /// Facts for programs, which go in `_meta`.
-    pub(super) meta: JsonObject,
+    meta: Vec<(String, serde_json::Value)>,
 }
 
 fn id(id: &Option<String>) -> &str {
@@ -32,7 +32,7 @@ fn seconds(wait: Duration) -> f64 {
 
 impl Refusal {
     fn new(outcome: Outcome, detail: impl Into<String>, text: String) -> Self {
-        Self { text, outcome, detail: detail.into(), meta: JsonObject::new() }
+        Self { text, outcome, detail: detail.into(), meta: Vec::new() }
     }
 
     fn with(mut self, key: &str, value: Option<impl Into<serde_json::Value>>) -> Self {
@@ -187,7 +187,7 @@ impl Refusal {
     /// Text and `_meta` only: a client would check `structuredContent` against the tool's schema.
     pub(super) fn into_result(self) -> CallToolResult {
         let mut result = CallToolResult::error(vec![ContentBlock::text(format!("reeflex-mcp: {}", self.text))]);
-        result.meta = Some(self.meta).filter(|meta| !meta.is_empty()).map(Into::into);
+        result.meta = Some(JsonObject::from_iter(self.meta)).filter(|meta| !meta.is_empty()).map(Into::into);
         result
     }
 }
