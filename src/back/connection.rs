@@ -15,8 +15,8 @@ use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::connect::EXIT_PATIENCE;
-use super::http;
 use super::switchboard::{Line, Notice, Switchboard};
+use super::{Method, http};
 use crate::model::{Client, Failure, Mask};
 
 /// How many notifications may wait for a slow client.
@@ -26,38 +26,6 @@ const ASKING_TIMEOUT: Duration = Duration::from_secs(600);
 /// An upstream may go on with an abandoned call, so for this long it still counts as a possible cause.
 const ABANDONED_FOR: Duration = Duration::from_secs(30);
 const RESERVED_META: &str = "io.modelcontextprotocol/";
-
-/// Everything that may be sent without a decision.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Method {
-    ListTools,
-    ListPrompts,
-    ListResources,
-    ListTemplates,
-    GetPrompt,
-    ReadResource,
-    Subscribe,
-    Unsubscribe,
-    Complete,
-    SetLogLevel,
-}
-
-impl Method {
-    pub(super) fn as_str(self) -> &'static str {
-        match self {
-            Self::ListTools => "tools/list",
-            Self::ListPrompts => "prompts/list",
-            Self::ListResources => "resources/list",
-            Self::ListTemplates => "resources/templates/list",
-            Self::GetPrompt => "prompts/get",
-            Self::ReadResource => "resources/read",
-            Self::Subscribe => "resources/subscribe",
-            Self::Unsubscribe => "resources/unsubscribe",
-            Self::Complete => "completion/complete",
-            Self::SetLogLevel => "logging/setLevel",
-        }
-    }
-}
 
 pub(super) struct Connection {
     pub peer: Peer<RoleClient>,

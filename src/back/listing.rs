@@ -9,8 +9,8 @@ use rmcp::model::{ErrorCode, JsonObject, Tool};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::Upstream;
-use super::connection::{Connection, Method};
+use super::connection::Connection;
+use super::{Method, Upstream};
 use crate::config::UpstreamConfig;
 use crate::limits;
 use crate::model::{Client, Failure};

@@ -9,6 +9,7 @@ mod connection;
 mod http;
 mod launch;
 mod listing;
+mod method;
 mod names;
 mod questions;
 mod route;
@@ -21,9 +22,9 @@ mod upstream;
 mod upstreams;
 
 pub(crate) use catalog::{Catalog, Entry};
-pub(crate) use connection::Method;
 pub(crate) use launch::check_variables;
 pub(crate) use listing::Listing;
+pub(crate) use method::Method;
 pub(crate) use route::Route;
 pub(crate) use subscription::Subscription;
 pub(crate) use supervisor::Supervision;

@@ -10,9 +10,9 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Upstream;
-use super::connection::{Connection, Method};
+use super::connection::Connection;
 use super::upstream::Phase;
+use super::{Method, Upstream};
 use crate::model::Failure;
 
 const ACKNOWLEDGE_PATIENCE: Duration = Duration::from_secs(5);

@@ -10,7 +10,8 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::connection::{Connection, Method};
+use super::Method;
+use super::connection::Connection;
 use super::listing::Listings;
 use super::subscription::Subscriptions;
 use crate::config::{Endpoint, UpstreamConfig};

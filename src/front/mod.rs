@@ -3,7 +3,6 @@
 mod announcements;
 mod handler;
 pub(crate) mod http;
-#[allow(dead_code)]
 mod restored;
 mod session;
 pub(crate) mod stdio;
