@@ -1,5 +1,7 @@
 //! The log on stderr: one event a line, as text or JSON.
 
+mod stderr;
+
 use std::fmt::{self, Write as _};
 
 use serde_json::{Map, Value};
@@ -11,6 +13,7 @@ use tracing_subscriber::fmt::format::{FormatEvent, FormatFields, Writer};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 
+pub(crate) use self::stderr::NeverBlock;
 use crate::text::escape;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -23,7 +26,7 @@ pub(crate) enum LogFormat {
 /// Logs our own events at `level` and above. Libraries stay silent, because theirs quote payloads.
 pub(crate) fn init(format: LogFormat, level: Level) {
     let lines =
-        tracing_subscriber::fmt::layer().log_internal_errors(false).event_format(format).with_writer(std::io::stderr);
+        tracing_subscriber::fmt::layer().log_internal_errors(false).event_format(format).with_writer(|| stderr::Stderr);
     let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
     // Fails only when a program that embeds us has its own subscriber, which then gets the events.
     let _ = tracing_subscriber::registry().with(ours).with(lines).try_init();

@@ -10,7 +10,7 @@ use crate::config::{Address, Config, Transport};
 use crate::error::Result;
 use crate::front::{self, http::Bind};
 use crate::hook::Handlers;
-use crate::log::LogFormat;
+use crate::log::{LogFormat, NeverBlock};
 use crate::runtime::{Front, Runtime};
 
 #[derive(Debug, clap::Args)]
@@ -52,6 +52,7 @@ pub(super) async fn serve(config: Config, listening: Listening) -> Result<ExitCo
     let (transport, address) =
         (Transport::resolve(listening.transport)?, Address::resolve(listening.host, listening.port)?);
     let bind = if transport == Transport::Stdio { None } else { Some(Bind::resolve(address).await?) };
+    let _log = NeverBlock::begin();
     // Before any child exists, so that no signal can end us without ending it.
     let signals = Signals::new()?;
     let runtime = Runtime::start(config, bind.as_ref().map_or(Front::Stdio, Bind::front), Handlers::default())?;

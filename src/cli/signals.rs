@@ -18,7 +18,7 @@ impl Signals {
 
         let listen = |kind| crate::error::Context::context(signal(kind), "cannot listen for signals");
         // SIGXFSZ would end us. Once it has a handler, a write past `ulimit -f` just fails.
-        drop(listen(SignalKind::from_raw(25))?);
+        drop(listen(SignalKind::from_raw(nix::libc::SIGXFSZ))?);
         Ok(Self([listen(SignalKind::hangup())?, listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?]))
     }
 

@@ -1,6 +1,7 @@
 //! Serves MCP over streamable HTTP, with the routes that operate the service.
 
 mod admin;
+mod connections;
 mod endpoint;
 mod gate;
 mod probes;
@@ -13,8 +14,6 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::routing::{any, get, post};
-use axum::serve::ListenerExt;
-use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use self::endpoint::Endpoint;
@@ -66,8 +65,7 @@ impl Bind {
 pub(crate) async fn serve(runtime: &Arc<Runtime>, bind: Bind, stop: &CancellationToken) -> Result<()> {
     let Some(()) = stop.run_until_cancelled(runtime.ready()).await.transpose()? else { return Ok(()) };
     let port = bind.addresses.first().map_or(0, SocketAddr::port);
-    let listener =
-        TcpListener::bind(&bind.addresses[..]).await.context(format_args!("cannot listen on {}:{port}", bind.host));
+    let listener = connections::listen(&bind.addresses).context(format_args!("cannot listen on {}:{port}", bind.host));
     let listener = listener.map_err(|error| error.with_hint("choose another address with --host and --port"))?;
     let address = listener.local_addr().context("cannot read the bound address")?;
     if address.ip().is_unspecified() && runtime.snapshot().config.service.allowed_hosts.is_empty() {
@@ -76,10 +74,6 @@ pub(crate) async fn serve(runtime: &Arc<Runtime>, bind: Bind, stop: &Cancellatio
         );
     }
     tracing::info!("listening on http://{address}/mcp");
-    // Nagle's algorithm would add 40 ms to each streamed reply.
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    let server =
-        axum::serve(listener, router(runtime)).with_graceful_shutdown(runtime.closing.clone().cancelled_owned());
     let stopping = async {
         stop.cancelled().await;
         runtime.drain().await;
@@ -87,7 +81,8 @@ pub(crate) async fn serve(runtime: &Arc<Runtime>, bind: Bind, stop: &Cancellatio
         tokio::time::sleep(FLUSH_PATIENCE).await;
     };
     tokio::select! {
-        served = server => served.context("the HTTP server failed"),
-        () = stopping => Ok(()),
+        () = connections::serve(listener, router(runtime), &runtime.closing) => {}
+        () = stopping => {}
     }
+    Ok(())
 }

@@ -1,9 +1,12 @@
 //! The log, and the trace that a call belongs to.
 
+use std::process::Stdio;
+
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::web::get_item;
-use crate::support::{Gateway, Hello, Lab, Via, on_each_transport};
+use crate::support::{Client, Gateway, Hello, Lab, Via, on_each_transport, patiently};
 
 const TRACE: &str = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
 
@@ -51,4 +54,25 @@ async fn a_traceparent_reaches_core_and_the_upstream(back: Via) {
     let as_header =
         upstream.http_requests.matching(|head| head.headers.get("traceparent").is_some_and(|id| id == TRACE));
     assert_eq!(as_header.len(), if back == Via::Http { 2 } else { 0 });
+}
+
+#[tokio::test]
+async fn a_log_that_nobody_reads_stops_no_call() {
+    let (lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    let mut command = lab.command(&["--transport", "streamable-http", "--port", "0"]);
+    let mut gateway = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(gateway.stderr.take().unwrap()).lines();
+    let mut read_until = async |text| loop {
+        if let Some((_, rest)) = patiently(log.next_line()).await.unwrap().unwrap().split_once(text) {
+            return rest.to_owned();
+        }
+    };
+    let client = Client::over_http(read_until("listening on ").await, Hello::default());
+    client.shake_hands().await;
+    // With no audit file, this obligation logs the arguments: 30 KB a call.
+    lab.core.decides("allow", &["audit:full"]);
+    for _ in 0..200 {
+        client.call("up__get_item", json!({"text": "x ".repeat(15_000)})).await.ran();
+    }
+    assert!(read_until("log line(s) were dropped").await.contains("not being read"));
 }

@@ -1,0 +1,145 @@
+//! Accepts connections: as many as there are descriptors for, and none that idles for ever.
+
+use std::io;
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::routing::get;
+use axum::serve::Listener;
+use http::StatusCode;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::gate::Rejection;
+use super::probes;
+use crate::limits;
+
+/// For upstreams, core and files, which clients must not crowd out.
+const OWN_DESCRIPTORS: usize = limits::CALLS_IN_FLIGHT + 256;
+/// A stream and a connection for each session, and one for each call.
+const WANTED_DESCRIPTORS: usize = 2 * limits::HTTP_SESSIONS + limits::CALLS_IN_FLIGHT + OWN_DESCRIPTORS;
+/// Connections past the limit, which last just long enough to be told so.
+const SPARE_CONNECTIONS: usize = 32;
+const SPARE_PATIENCE: Duration = Duration::from_secs(1);
+/// With the usual 128, a burst of clients waits a second to send its handshakes again.
+const ACCEPT_BACKLOG: u32 = 4096;
+
+/// Listens on the first address that works.
+pub(super) fn listen(addresses: &[SocketAddr]) -> io::Result<TcpListener> {
+    let listen_on = |address: &SocketAddr| {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        // On Windows this would let another program take the port.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(*address)?;
+        socket.listen(ACCEPT_BACKLOG)
+    };
+    let none = Err(io::ErrorKind::AddrNotAvailable.into());
+    addresses.iter().fold(none, |earlier, address| earlier.or_else(|_| listen_on(address)))
+}
+
+/// Serves until `closing` fires and every response has left.
+pub(super) async fn serve(mut listener: TcpListener, router: Router, closing: &CancellationToken) {
+    let descriptors = raise_descriptor_limit();
+    let limit = descriptors - OWN_DESCRIPTORS.min(descriptors / 2);
+    let (places, connections) = (Arc::new(Semaphore::new(limit + SPARE_CONNECTIONS)), TaskTracker::new());
+    let refuser = refuser(limit);
+    let accept = async {
+        while let Ok(place) = places.clone().acquire_owned().await {
+            let (stream, _) = Listener::accept(&mut listener).await;
+            // Nagle's algorithm would add 40 ms to each streamed reply.
+            let _ = stream.set_nodelay(true);
+            let is_spare = places.available_permits() < SPARE_CONNECTIONS;
+            let (router, closing) = (if is_spare { &refuser } else { &router }.clone(), closing.child_token());
+            connections.spawn(async move {
+                let served = serve_connection(stream, router, !is_spare, &closing);
+                if is_spare {
+                    drop(timeout(SPARE_PATIENCE, served).await)
+                } else {
+                    served.await
+                }
+                drop(place);
+            });
+        }
+    };
+    closing.run_until_cancelled(accept).await;
+    drop(listener);
+    connections.close();
+    connections.wait().await;
+}
+
+async fn serve_connection(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    router: Router,
+    keep_alive: bool,
+    closing: &CancellationToken,
+) {
+    let mut settings = http1::Builder::new();
+    settings.timer(TokioTimer::new()).header_read_timeout(limits::HTTP_PATIENCE).keep_alive(keep_alive);
+    let mut connection = pin!(settings.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
+    if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        let _ = connection.await;
+    }
+}
+
+/// A full gateway is still alive, so that it is not restarted with its calls in flight.
+fn refuser(limit: usize) -> Router {
+    Router::new().route("/healthz", get(probes::health)).fallback(async move || {
+        let reason = format!("the limit of {limit} connections is reached; `ulimit -n` sets it");
+        tracing::warn!("refused a request: {reason}");
+        Rejection::new(StatusCode::SERVICE_UNAVAILABLE, "too_many_connections", reason)
+    })
+}
+
+/// The usual soft limit of 1,024 is too low for our own limits. Returns the one that is in force.
+#[cfg(unix)]
+fn raise_descriptor_limit() -> usize {
+    use nix::sys::resource::{Resource, getrlimit, setrlimit};
+
+    let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) else { return WANTED_DESCRIPTORS };
+    let wanted = hard.min(WANTED_DESCRIPTORS as _).max(soft);
+    let granted = if setrlimit(Resource::RLIMIT_NOFILE, wanted, hard).is_ok() { wanted } else { soft };
+    granted.min(1 << 20) as usize
+}
+
+#[cfg(not(unix))]
+fn raise_descriptor_limit() -> usize {
+    WANTED_DESCRIPTORS
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::time::{Instant, sleep};
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_silent_connection_is_closed_but_a_slow_answer_is_awaited() {
+        let slow = limits::HTTP_PATIENCE * 3;
+        let router = Router::new().route("/slow", get(async move || sleep(slow).await));
+        for (sent, answer, busy_for) in [
+            ("", "", Duration::ZERO),
+            ("GET /slow HT", "", Duration::ZERO),
+            ("GET /slow HTTP/1.1\r\nhost: localhost\r\n\r\n", "HTTP/1.1 200", slow),
+        ] {
+            let ((mut client, server), began) = (tokio::io::duplex(4096), Instant::now());
+            client.write_all(sent.as_bytes()).await.unwrap();
+            serve_connection(server, router.clone(), true, &CancellationToken::new()).await;
+            let mut received = String::new();
+            client.read_to_string(&mut received).await.unwrap();
+            assert!(received.starts_with(answer), "{received}");
+            assert_eq!(began.elapsed().as_secs(), (busy_for + limits::HTTP_PATIENCE).as_secs());
+        }
+    }
+}
