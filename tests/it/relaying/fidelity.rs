@@ -105,7 +105,10 @@ async fn an_upstreams_error_keeps_its_code_and_data(front: Via, back: Via) {
     ] {
         let error = json!({"code": code, "message": "no", "data": {"why": [1.5, null]}});
         let sent = error.clone();
-        upstream.on(method, move |exchange| std::future::ready(exchange.fail(sent.clone())));
+        upstream.on(method, move |exchange| {
+            exchange.fail(sent.clone());
+            async {}
+        });
         assert_eq!(client.request(method, params).await.error(), error);
     }
 }

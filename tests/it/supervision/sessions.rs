@@ -13,6 +13,8 @@ use super::plain_server::{PlainServer, usual};
 use crate::relaying::Rig;
 use crate::support::{Via, text_result};
 
+type Script = fn(&Value) -> Response;
+
 fn in_session(session: u32, response: Response) -> Response {
     ([("mcp-session-id", session.to_string())], response).into_response()
 }
@@ -24,7 +26,7 @@ fn error(status: u16, id: &Value, message: &str) -> Response {
 
 #[tokio::test]
 async fn a_forgotten_session_costs_one_shared_reconnect() {
-    let refusals: [fn(&Value) -> Response; 3] = [
+    let refusals: [Script; 3] = [
         |_| StatusCode::NOT_FOUND.into_response(),
         |_| error(400, &Value::Null, "No valid session ID provided"),
         |message| error(400, &message["id"], "Unknown session"),
@@ -53,7 +55,7 @@ async fn a_forgotten_session_costs_one_shared_reconnect() {
 
 #[tokio::test]
 async fn no_failure_on_a_live_session_has_a_call_sent_again() {
-    let cases: [(fn(&Value) -> Response, &str); 9] = [
+    let cases: [(Script, &str); 9] = [
         (|_| StatusCode::NOT_FOUND.into_response(), "HTTP 404 Not Found -- outcome unknown"),
         (|id| error(404, id, "no such row"), "no such row"),
         (|_| error(400, &Value::Null, "the database session broke"), "outcome unknown"),

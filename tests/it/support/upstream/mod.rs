@@ -113,14 +113,20 @@ impl State {
     }
 
     pub fn answers(&self, name: &str, result: Value) {
-        self.on(name, move |exchange| std::future::ready(exchange.reply(result.clone())));
+        self.on(name, move |exchange| {
+            exchange.reply(result.clone());
+            async {}
+        });
     }
 
     /// Leaves these requests unanswered, for the test to take up one by one.
     pub fn intercept(&self, name: &str) -> Record<Exchange> {
         let exchanges = Record::default();
         let writer = exchanges.clone();
-        self.on(name, move |exchange| std::future::ready(writer.push(exchange)));
+        self.on(name, move |exchange| {
+            writer.push(exchange);
+            async {}
+        });
         exchanges
     }
 
