@@ -1,7 +1,7 @@
 //! What makes digits a card number, and letters and digits an IBAN.
 
-/// Whether ASCII digits have a card network's prefix and length, and pass the Luhn check.
-pub(super) fn is_card(digits: &[u8]) -> bool {
+/// Whether ASCII digits have a card network's prefix and length.
+pub(super) fn is_of_a_card_network(digits: &[u8]) -> bool {
     let Some(first_four) = digits.get(..4) else { return false };
     let prefix = first_four.iter().fold(0, |prefix, digit| prefix * 10 + u32::from(digit - b'0'));
     // Without the prefix, one in ten timestamps and long ids would pass.
@@ -13,11 +13,15 @@ pub(super) fn is_card(digits: &[u8]) -> bool {
         4000..=4999 => &[13, 16, 19],
         _ => &[],
     };
+    lengths.contains(&digits.len())
+}
+
+pub(super) fn passes_luhn(digits: &[u8]) -> bool {
     let weighted = digits.iter().rev().enumerate().map(|(place, digit)| {
         let value = u32::from(digit - b'0') << (place % 2);
         value / 10 + value % 10
     });
-    lengths.contains(&digits.len()) && weighted.sum::<u32>() % 10 == 0
+    weighted.sum::<u32>() % 10 == 0
 }
 
 /// The countries whose IBANs have each length.

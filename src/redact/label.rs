@@ -5,6 +5,7 @@ pub(super) enum Label {
     None,
     Phone,
     Ssn,
+    Card,
     /// An order number or the like, even if it is grouped like a phone number.
     Reference,
 }
@@ -13,7 +14,9 @@ const LOOK_BACK_BYTES: usize = 48;
 const PHONE: &str = "phone phones telephone tel mobile cell cellphone fax call whatsapp sms msisdn phonenumber \
     telefon telefono teléfono telefone téléphone tél handy";
 const SSN: &str = "ssn ssns social";
-const REFERENCE: &str = "order orders invoice sku tracking ref reference ticket serial part isbn po version build";
+const CARD: &str = "card cards cc pan creditcard cardnumber";
+const REFERENCE: &str = "order orders invoice sku tracking ref reference ticket serial part isbn po version build \
+    transaction txn shipment receipt";
 /// Words that may stand between a label and its number.
 const FILLER: &str = "number numbers no nr num is was security home work office primary value e";
 /// These carry "call" on to its number, but not "order": "ask about your order on 020 7946 0958".
@@ -33,6 +36,7 @@ impl Label {
                 _ if is_in(REFERENCE) && !is_directed => return Self::Reference,
                 _ if is_in(PHONE) && !is_id => return Self::Phone,
                 _ if is_in(SSN) && !is_id => return Self::Ssn,
+                _ if is_in(CARD) && !is_id => return Self::Card,
                 _ => return Self::None,
             }
         }

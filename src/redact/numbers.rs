@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::Kind;
-use super::checksum::{is_card, is_iban};
+use super::checksum::{is_iban, is_of_a_card_network, passes_luhn};
 use super::label::Label;
 use super::phone::is_phone;
 
 const MIN_DIGITS: usize = 7;
+const MIN_CARD_DIGITS: usize = 13;
 const MAX_DIGITS: usize = 19;
 const MAX_IBAN_CHARS: usize = 33;
 
@@ -163,8 +164,10 @@ impl Candidate<'_> {
     }
 
     fn is_card(&self) -> bool {
+        let is_called_a_card = self.label == Label::Card && self.digits.len() >= MIN_CARD_DIGITS;
         // Only the last group of a card has fewer than four digits.
-        is_card(self.digits)
+        (is_called_a_card || is_of_a_card_network(self.digits))
+            && passes_luhn(self.digits)
             && !self.shape.contains(['+', '(', ')', '/'])
             && self.groups().rev().skip(1).all(|length| (4..=8).contains(&length))
             && (!self.shape.contains('.') || self.groups().count() > 2)

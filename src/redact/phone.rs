@@ -73,7 +73,7 @@ fn is_in_fours(number: &Candidate<'_>) -> bool {
     number.groups().all(|length| length == 4)
 }
 
-/// A date, an IP address, a decimal, an amount of money, or the start of a time.
+/// A date, an IP address, a decimal, coordinates, an amount of money, or the start of a time.
 fn is_something_else(number: &Candidate<'_>) -> bool {
     let Candidate { before, after, shape, .. } = *number;
     let is_date = |word: &str| {
@@ -86,6 +86,7 @@ fn is_something_else(number: &Candidate<'_>) -> bool {
         // Domain registries write `+1.4155550123`.
         || dotted_parts == 2 && shape != "+d.dddddddddd" && number.label != Label::Phone
         || unsigned.rsplit_once('.').is_some_and(|(whole, cents)| cents == "dd" && !whole.contains('.'))
+        || shape.contains(' ') && shape.split(' ').all(|word| word.matches('.').count() == 1)
         || before.ends_with(['$', '€', '£', '¥'])
         || matches!(after.as_bytes(), [b':', b'0'..=b'9', ..] | [b'%', b' ', ..] | [b'%'])
         || matches!(before.as_bytes(), [.., b'0'..=b'9', b':']) && shape.starts_with("dd ")

@@ -40,7 +40,8 @@ const HARMLESS: &str = "2026-03-14|14.03.2026|03/14/2026|01-02-2026 10:30|2026-0
     112-1234567-1234567|order 415-555-0123|INV-415-555-0123|4155550123|123456789|000-12-3456|978-0-306-40615-7|\
     0-306-40615-2|02134-1234|1Z999AA10123456784|react@18.2.0|pkg@1.0.0-beta.rc|logo@2x.png|git@github.com:org/repo.git|\
     @handle|00 11 22 33 44 55 66 77|01 02 03 04 05 06 07 08 09|100 200 3000|phone_id: 41555501|tool call 1773480413|\
-    +2026-03-14 10|a94a8fe5ccb19ba61c4c0873d391e987982fbbd3|01:23:45:67:89:01|09.00-17.00 2026";
+    +2026-03-14 10|a94a8fe5ccb19ba61c4c0873d391e987982fbbd3|01:23:45:67:89:01|09.00-17.00 2026|\
+    +40.7128 -74.0060|transaction 123-456-7890|8600123456789012|card 8600123456789013";
 
 fn samples() -> impl Iterator<Item = (Kind, &'static str)> {
     PERSONAL.into_iter().flat_map(|(kind, samples)| samples.split('|').map(move |sample| (kind, sample)))
@@ -86,6 +87,7 @@ fn reads_labels_keys_and_columns() {
         ("Call me at 4155550123 or not", "Call me at [REDACTED:phone] or not"),
         ("Tel: 555-0123, total 1234567", "Tel: [REDACTED:phone], total 1234567"),
         ("Ask about your order on 020 7946 0958", "Ask about your order on [REDACTED:phone]"),
+        ("Card no. 8600 1234 5678 9012", "Card no. [REDACTED:card]"),
         ("SSN 123456789", "SSN [REDACTED:ssn]"),
         ("[{'id': 41555501, 'mobilePhone': '4155550123'}]", "[{'id': 41555501, 'mobilePhone': '[REDACTED:phone]'}]"),
         (
