@@ -48,7 +48,7 @@ pub(crate) fn random_hex() -> String {
 
 /// Whether an argument or variable of this name is likely to hold a secret.
 pub(crate) fn is_secret_name(name: &str) -> bool {
-    const ANYWHERE: [&str; 13] = [
+    const ANYWHERE: [&str; 17] = [
         "password",
         "passwd",
         "passphrase",
@@ -58,22 +58,42 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
         "privatekey",
         "signingkey",
         "encryptionkey",
+        "masterkey",
+        "sessionkey",
+        "sshkey",
+        "subscriptionkey",
         "authorization",
         "credential",
         "cookie",
         "connectionstring",
     ];
-    const WORDS: [&str; 9] = ["auth", "bearer", "cvc", "cvv", "jwt", "otp", "pass", "pat", "pwd"];
+    const WORDS: [&str; 10] = ["auth", "bearer", "cvc", "cvv", "jwt", "otp", "pass", "pat", "pwd", "totp"];
+    // `max_tokens` and `token_count` are about something else.
+    const QUANTITIES: [&str; 5] = ["max", "count", "counts", "limit", "total"];
+    let is_one_word = |left: &u8, right: &u8| matches!((left, right), (b'A'..=b'Z', b'A'..=b'Z') | (b'A'..=b'Z' | b'a'..=b'z', b'a'..=b'z'));
+    let has_word = |list: &[&str]| {
+        name.as_bytes()
+            .chunk_by(is_one_word)
+            .any(|word| list.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes())))
+    };
     let letters: String =
         name.chars().filter(char::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase()).collect();
-    // `max_tokens` and `token_count` are about something else.
-    let is_token = letters.contains("token")
-        && !["max", "count", "limit", "tokenize", "total"]
-            .iter()
-            .any(|word| letters.contains(word) && !letters.ends_with("token"));
-    is_token
+    letters.ends_with("token")
+        || letters.contains("token") && !letters.contains("tokenize") && !has_word(&QUANTITIES)
         || ANYWHERE.iter().any(|part| letters.contains(part))
-        || name
-            .split(|each: char| !each.is_ascii_alphabetic())
-            .any(|word| WORDS.iter().any(|secret| word.eq_ignore_ascii_case(secret)))
+        || has_word(&WORDS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn knows_secret_names_in_every_naming_style() {
+        let secret = "basicAuth dbPass githubPAT DB_PWD account_tokens service_account_token_value ssh_key X-Api-Key";
+        let plain = "max_tokens maxTokens token_count tokenizer author key passenger PATH";
+        for (names, expected) in [(secret, true), (plain, false)] {
+            names.split(' ').for_each(|name| assert_eq!(is_secret_name(name), expected, "{name}"));
+        }
+    }
 }

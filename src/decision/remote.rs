@@ -80,7 +80,7 @@ impl RemoteCore {
                 *self.last_answer.lock() = Some(Instant::now());
                 body.map_err(CoreError::Malformed)
             } else {
-                Err(refusal(status, &body.unwrap_or_default()))
+                Err(self.refusal(status, &body.unwrap_or_default()))
             }
         };
         let timeout = self.settings.timeout;
@@ -93,17 +93,20 @@ impl RemoteCore {
         serde_json::from_slice(&self.exchange(request).await?)
             .map_err(|cause| CoreError::Malformed(format!("the answer cannot be read: {cause}")))
     }
-}
 
-fn refusal(status: StatusCode, body: &[u8]) -> CoreError {
-    let body: Value = serde_json::from_slice(body).unwrap_or_default();
-    let said: Vec<_> = ["error", "reason", "detail"].iter().filter_map(|key| body[key].as_str()).collect();
-    let detail = if said.is_empty() {
-        status.canonical_reason().unwrap_or("no reason given").to_owned()
-    } else {
-        said.join(": ")
-    };
-    CoreError::Refused { status: status.as_u16(), detail: clip(&detail, 400).to_owned() }
+    fn refusal(&self, status: StatusCode, body: &[u8]) -> CoreError {
+        let body: Value = serde_json::from_slice(body).unwrap_or_default();
+        let said: Vec<_> = ["error", "reason", "detail"].iter().filter_map(|key| body[key].as_str()).collect();
+        let detail = if said.is_empty() {
+            status.canonical_reason().unwrap_or("no reason given").to_owned()
+        } else {
+            said.join(": ")
+        };
+        // Core, or a proxy before it, may quote the token, and this text goes to agents and logs.
+        let tokens = [&self.settings.token, &self.settings.approver_token].into_iter().flatten();
+        let detail = tokens.fold(detail, |detail, token| detail.replace(token.expose(), "***"));
+        CoreError::Refused { status: status.as_u16(), detail: clip(&detail, 400).to_owned() }
+    }
 }
 
 #[async_trait]
@@ -127,7 +130,7 @@ impl Core for RemoteCore {
 
     async fn hold(&self, id: &str) -> Result<Option<Hold>, CoreError> {
         match self.read(self.as_gateway(Method::GET, &["v1", "holds", id])).await {
-            Err(CoreError::Refused { status: 404, .. }) => Ok(None),
+            Err(CoreError::Refused { status: 404 | 405 | 501, .. }) => Ok(None),
             found => found.map(Some),
         }
     }

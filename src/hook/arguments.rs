@@ -1,10 +1,12 @@
 //! The copy of a call's arguments that core, approvers and the audit file see: masked and bounded.
 
+use std::borrow::Cow;
 use std::io;
 
 use rmcp::model::JsonObject;
 use serde::Serialize;
 use serde_json::Value;
+use url::Url;
 
 use crate::secret::is_secret_name;
 use crate::text::clip;
@@ -42,7 +44,10 @@ impl ArgumentsCopy {
             }
             (Value::Object(fields), room) => self.object(fields, room, depth + 1),
             (Value::Array(items), room) => self.array(items, room, depth + 1),
-            (Value::String(text), Some(room)) => self.text(text, room),
+            (Value::String(text), room) => match (self.without_password(text), room) {
+                (text, Some(room)) => self.text(&text, room),
+                (text, None) => text.into(),
+            },
             (_, Some(_)) => self.note("left out"),
             // reeflex-core would keep `1e999` as `Infinity`, and no list of its holds would be JSON again.
             (Value::Number(number), None) if number.as_f64().is_none() => number.as_str().into(),
@@ -57,6 +62,8 @@ impl ArgumentsCopy {
             waiting.sort_by_cached_key(|field| (size(field, MAX_BYTES), field.0));
             *room = room.saturating_sub(NOTE_BYTES);
         }
+        // Headers and variables often come as `{"name": "Authorization", "value": …}`.
+        let names_a_secret = |label| fields.get(label).and_then(Value::as_str).is_some_and(is_secret_name);
         let mut copy = JsonObject::new();
         for (served, (key, value)) in waiting.into_iter().enumerate() {
             let key_bytes = room.map_or(0, |_| size(key, MAX_BYTES) + 2);
@@ -65,7 +72,8 @@ impl ArgumentsCopy {
                 break;
             }
             let share = room.map(|room| ((room - key_bytes) / (fields.len() - served).min(64)).max(NOTE_BYTES));
-            let value = if is_secret_name(key) && !matches!(value, Value::Null | Value::Bool(_)) {
+            let is_secret = is_secret_name(key) || key == "value" && (names_a_secret("name") || names_a_secret("key"));
+            let value = if is_secret && !matches!(value, Value::Null | Value::Bool(_)) {
                 self.masked = true;
                 MASK.into()
             } else {
@@ -91,6 +99,16 @@ impl ArgumentsCopy {
             copy.push(item);
         }
         copy.into()
+    }
+
+    /// Only a text that is one URL counts, so that no statement can be made to hide a part of itself.
+    fn without_password<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
+        let is_url = text.len() <= MAX_BYTES && text.contains('@') && !text.contains(char::is_whitespace);
+        let url = is_url.then(|| Url::parse(text).ok()).flatten();
+        let login = url.and_then(|url| Some(format!(":{}@", url.password()?)));
+        let Some(login) = login.filter(|login| text.contains(login)) else { return text.into() };
+        self.masked = true;
+        text.replacen(&login, &format!(":{MASK}@"), 1).into()
     }
 
     /// Keeps both ends, since a statement's worst part may come last.

@@ -52,6 +52,16 @@ async fn only_a_well_formed_200_can_allow() {
 }
 
 #[tokio::test]
+async fn a_token_that_core_quotes_reaches_neither_the_agent_nor_the_log() {
+    let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    lab.env.insert("REEFLEX_CORE_TOKEN", "hush-core".into());
+    lab.core.answers(async |_| (StatusCode::UNAUTHORIZED, r#"{"error": "unknown bearer hush-core"}"#));
+    let (gateway, client) = lab.connect(Via::Stdio).await;
+    client.call("up__get_item", json!({})).await.refused("unknown bearer ***");
+    gateway.logs("unknown bearer ***").await;
+}
+
+#[tokio::test]
 async fn a_core_that_is_down_blocks_every_kind_of_call() {
     let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
     let never_listens = TcpSocket::new_v4().unwrap();

@@ -143,6 +143,7 @@ async fn secrets_reach_only_those_they_are_meant_for() {
     let (mut gateway, client) = lab.connect(Via::Stdio).await;
     let arguments = json!({
         "password": "hush", "shown": "plain", "deep": [{"API-Key": ["hush"], "headers": {"Authorization": "hush"}}],
+        "path": "postgres://ada:hush@db/shop", "env": [{"name": "API_TOKEN", "value": "hush"}], "basicAuth": "hush",
     });
     client.call("up__get_item", arguments.clone()).await.ran();
     client.close().await;
