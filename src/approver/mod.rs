@@ -39,5 +39,9 @@ fn explain(cause: CoreError, token: &str) -> Error {
 
 /// For a request that only reads, and so carries the gateway's token.
 pub(crate) fn explain_read(cause: CoreError) -> Error {
-    explain(cause, "REEFLEX_CORE_TOKEN")
+    match cause {
+        CoreError::Refused { status: 404 | 405 | 501, .. } => Error::new(format!("core does not list holds: {cause}"))
+            .with_hint("check that REEFLEX_CORE_URL or `core:` is core's base URL, and that it serves /v1/holds"),
+        _ => explain(cause, "REEFLEX_CORE_TOKEN"),
+    }
 }

@@ -50,7 +50,10 @@ pub(super) struct KnownHold {
     pub id: String,
     pub status: HoldStatus,
     pub created: Timestamp,
-    pub expires: Timestamp,
+    /// When the index drops it.
+    expires: Timestamp,
+    /// Its expiry as core stated it.
+    pub expires_ts: Option<String>,
     pub rule: String,
     /// The decision that held the call.
     pub decision_id: Option<String>,
@@ -69,12 +72,14 @@ impl KnownHold {
     pub(super) fn raised_by(decision: &Decision) -> Option<Self> {
         let id = decision.hold_id.clone().filter(|_| decision.verdict == Verdict::RequireApproval)?;
         let created = Timestamp::now();
-        let stated_expiry = decision.expires_ts.as_ref().and_then(|text| text.parse().ok());
+        // A new hold that looks expired means that core's clock is behind ours.
+        let stated_expiry = decision.expires_ts.as_ref().and_then(|text| text.parse().ok()).filter(|at| *at > created);
         Some(Self {
             id,
             status: HoldStatus::Pending,
             created,
             expires: stated_expiry.or(created.checked_add(ASSUMED_LIFETIME).ok())?,
+            expires_ts: decision.expires_ts.clone(),
             rule: decision.rule.clone(),
             decision_id: decision.decision_id.clone(),
             obligations: decision.obligations.clone(),
@@ -91,6 +96,7 @@ impl From<Hold> for KnownHold {
             status,
             created: created_ts,
             expires: expires_ts,
+            expires_ts: Some(expires_ts.to_string()),
             rule: rule_id,
             decision_id,
             obligations: Vec::new(),
@@ -123,6 +129,14 @@ impl HoldIndex {
             (standing, hold.created.as_second(), !hold.is_named, just_raised == Some(&hold.id))
         })
         .cloned()
+    }
+
+    /// The hold with this id, and the call that it covers.
+    pub(super) fn find(&self, id: &str) -> Option<(CallKey, KnownHold)> {
+        let holds = self.0.lock();
+        holds.iter().find_map(|(key, of_call)| {
+            of_call.iter().find(|hold| hold.id == id).map(|hold| (key.clone(), hold.clone()))
+        })
     }
 
     /// Keeps what only this process knew about the hold.

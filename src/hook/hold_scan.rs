@@ -75,7 +75,7 @@ impl Scanner {
         let (problem, pause) = match scanned {
             Ok(()) => return *self.fill_due.lock() = None,
             // A core that starts after us is found by the next call, and asking costs nothing until then.
-            Err(Fault::Core(error @ (CoreError::Unreachable(_) | CoreError::Refused { status: 500.., .. }))) => {
+            Err(Fault::Core(error @ (CoreError::Unreachable(_) | CoreError::Refused { status: 500 | 502.., .. }))) => {
                 (error.to_string(), Duration::ZERO)
             }
             Err(Fault::Core(error)) => (error.to_string(), FILL_BACK_OFF),

@@ -161,14 +161,14 @@ impl Refusal {
         let text = format!(
             "still held for approval (not yet resolved) -- hold_id={} expires_ts={} decision_id={} (original decision_id={}). {}",
             hold.id,
-            hold.expires,
+            id(&hold.expires_ts),
             id(&decision.decision_id),
             id(&hold.decision_id),
             hold_advice(&hold.id, &hold.rule)
         );
         Self::new(Outcome::Held, "still held", text)
             .with("hold_id", Some(hold.id.clone()))
-            .with("expires_ts", Some(hold.expires.to_string()))
+            .with("expires_ts", hold.expires_ts.clone())
     }
 
     pub(super) fn rejected(decision: &Decision, hold_id: &str, stored: Option<Hold>) -> Self {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{HELD, STILL_HELD, all_holds, approve, bulk_delete, many, on_bundled_core, reject};
-use crate::support::{Answer, Client, Upstream, Via, http_client};
+use crate::support::{Answer, Client, Lab, Upstream, Via, http_client};
 
 const MISMATCH: &str = "reeflex-mcp: denied -- reeflex_hold_envelope_mismatch";
 
@@ -78,6 +78,31 @@ async fn a_retry_that_names_its_hold_must_be_the_same_call() {
     reject(&lab, &held).await;
     retry_naming(&client, held.meta("hold_id"), other).await.refused(MISMATCH);
     assert_eq!(upstream.calls().len(), 1);
+}
+
+#[tokio::test]
+async fn a_named_hold_keeps_its_obligations_on_a_core_that_cannot_show_it() {
+    let (lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    let (_gateway, client) = lab.connect(Via::Stdio).await;
+    let answers = |decision: Value| lab.core.answers(move |_| std::future::ready(axum::Json(decision.clone())));
+    let arguments = json!({"to": "ada@example.com"});
+    // Core's clock is behind ours, too.
+    let expires_ts = "2020-01-01T00:00:00Z";
+    answers(
+        json!({"decision": "require_approval", "hold_id": "h1", "expires_ts": expires_ts, "obligations": ["redact:pii"]}),
+    );
+    client.call("up__delete_items", arguments.clone()).await.refused(HELD);
+
+    answers(json!({"decision": "deny", "rule": "reeflex.core/hold_validation", "reason": "reeflex_hold_not_approved"}));
+    assert_eq!(
+        client.call("up__delete_items", arguments.clone()).await.refused(STILL_HELD).meta("expires_ts"),
+        expires_ts
+    );
+    retry_naming(&client, "h1", arguments.clone()).await.refused(STILL_HELD);
+    retry_naming(&client, "h1", many()).await.refused(MISMATCH);
+
+    answers(json!({"decision": "allow"}));
+    assert_eq!(retry_naming(&client, "h1", arguments).await.ran().text(), r#"{"to":"[REDACTED:email]"}"#);
 }
 
 #[tokio::test]

@@ -99,6 +99,19 @@ async fn a_listing_that_never_ends_or_never_answers_means_a_plain_decision() {
 }
 
 #[tokio::test]
+async fn a_core_that_has_no_list_is_not_asked_for_it_before_every_write() {
+    let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    for status in [StatusCode::NOT_FOUND, StatusCode::NOT_IMPLEMENTED] {
+        let listings = list_with(&mut lab, move |_| Some((status, String::new()))).await;
+        let (_gateway, client) = lab.connect(Via::Stdio).await;
+        for _ in 0..3 {
+            create(&client).await.ran();
+        }
+        assert_eq!(listings.all().len(), 1);
+    }
+}
+
+#[tokio::test]
 async fn a_rejection_is_preferred_then_an_approval_and_never_a_hold_from_observe_mode() {
     let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
     let mut envelope = envelope_of_create(&lab).await;
