@@ -3,6 +3,7 @@
 pub(crate) mod canonical;
 mod envelope;
 mod hold;
+pub(crate) mod obligation;
 mod remote;
 mod verdict;
 mod vocabulary;

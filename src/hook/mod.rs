@@ -141,9 +141,11 @@ impl Hook {
             let hook = self.clone();
             self.memory.late_decisions.spawn(async move {
                 hook.memory.abandoned.run_until_cancelled(case.observed()).await;
+                hook.foresee_obligations(&mut case);
                 hook.journal.close(&case, outcome, detail.as_deref());
             });
         } else {
+            self.foresee_obligations(&mut case);
             self.journal.close(&case, outcome, detail.as_deref());
         }
         answer

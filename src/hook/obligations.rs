@@ -10,14 +10,11 @@ use serde_json::Value;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Case, Hook, Refusal};
-use crate::decision::Envelope;
+use crate::decision::obligation::{AUDIT_FULL, BUILT_IN, RATE_LIMIT, REDACT_PII};
+use crate::decision::{Envelope, Mode, Verdict};
 use crate::error::{Error, Result};
 use crate::redact::redact_result;
 
-const AUDIT_FULL: &str = "audit:full";
-const REDACT_PII: &str = "redact:pii";
-const RATE_LIMIT: &str = "rate_limit";
-const BUILT_IN: [&str; 3] = [AUDIT_FULL, REDACT_PII, RATE_LIMIT];
 const HANDLER_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) type Handler = Arc<dyn Fn(ObligedCall) -> BoxFuture<'static, Result<(), String>> + Send + Sync>;
@@ -102,6 +99,15 @@ impl Hook {
                 .map_err(|error| Refusal::failed_obligation(AUDIT_FULL, &error.to_string()))?;
         }
         Ok(())
+    }
+
+    /// Notes an observed call that enforce would refuse for want of a rate, which no report could tell later.
+    pub(super) fn foresee_obligations(&self, case: &mut Case) {
+        let allowed = case.decision.as_ref().filter(|decision| decision.verdict == Verdict::Allow);
+        let needs_rate = allowed.is_some_and(|decision| decision.obligations.iter().any(|name| name == RATE_LIMIT));
+        if needs_rate && self.rate_limit_per_minute.is_none() && case.envelope.context.mode == Mode::Observe {
+            case.would_refuse.get_or_insert_with(|| RATE_LIMIT.into());
+        }
     }
 
     fn limit_rate(&self, case: &Case) -> Result<(), Refusal> {

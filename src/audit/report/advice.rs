@@ -1,6 +1,7 @@
 //! The next step for each finding of a report.
 
 use super::entry::Stop;
+use crate::decision::obligation::{AUDIT_FULL, RATE_LIMIT};
 use crate::text::shell_word;
 
 pub(super) fn map_it(upstream: &str) -> String {
@@ -11,8 +12,8 @@ pub(super) fn for_stop(stop: Stop, rule: &str, upstream: &str, is_unmapped: bool
     let step = match (stop, rule.rsplit('/').next().unwrap_or(rule)) {
         (Stop::NoVerdict, _) => "Core gave no verdict, and enforce fails closed: check its address, token and load.",
         (Stop::Guard, _) => "A guard in your own config refuses this: correct the caller, or change the guard.",
-        (Stop::Obligation, "rate_limit") => "Slow the agent down, or raise obligations.rate_limit.per_minute.",
-        (Stop::Obligation, "audit:full") => "The record could not be written: check the disk behind audit.path.",
+        (Stop::Obligation, RATE_LIMIT) => "Set or raise obligations.rate_limit.per_minute, or slow the agent down.",
+        (Stop::Obligation, AUDIT_FULL) => "The record could not be written: check the disk behind audit.path.",
         (Stop::Obligation, _) => {
             "The gateway cannot honour this obligation: take it out of the policy, or add a handler."
         }

@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::Outcome;
 use crate::audit::record::UNROUTED;
+use crate::decision::obligation::{BUILT_IN, RATE_LIMIT};
 use crate::decision::{Axes, Mode, Verb, Verdict};
-
-const BUILT_IN_OBLIGATIONS: [&str; 3] = ["audit:full", "redact:pii", "rate_limit"];
 
 #[derive(Deserialize)]
 pub(super) struct Entry {
@@ -67,6 +66,7 @@ impl Entry {
     pub(super) fn stop(&self) -> Option<(Stop, &str)> {
         let detail = self.detail.as_deref().unwrap_or_default();
         match self.verdict {
+            _ if self.would_refuse.as_deref() == Some(RATE_LIMIT) => Some((Stop::Obligation, RATE_LIMIT)),
             _ if self.would_refuse.is_some() => Some((Stop::Guard, self.would_refuse.as_deref()?)),
             // Core words "still held" as a deny.
             _ if self.ended(Outcome::Held) => Some((Stop::RequireApproval, &self.rule)),
@@ -75,7 +75,7 @@ impl Entry {
             Some(Verdict::Deny) => Some((Stop::Deny, &self.rule)),
             Some(Verdict::RequireApproval) => Some((Stop::RequireApproval, &self.rule)),
             Some(Verdict::Allow) if self.mode == Mode::Observe => {
-                let unknown = self.obligations.iter().find(|name| !BUILT_IN_OBLIGATIONS.contains(&name.as_str()));
+                let unknown = self.obligations.iter().find(|name| !BUILT_IN.contains(&name.as_str()));
                 unknown.map(|name| (Stop::Obligation, name.as_str()))
             }
             Some(Verdict::Allow) => None,

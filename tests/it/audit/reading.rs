@@ -83,3 +83,17 @@ async fn a_call_that_is_still_held_is_not_reported_as_denied() {
     let report = lab.run(&["audit", "report", FILE, "--json"]).await.exits(0).json();
     assert_eq!(stops(&report)[0], "1 delete_items require_approval reeflex.core/hold_validation");
 }
+
+#[tokio::test]
+async fn the_report_foresees_that_an_obligation_with_no_rate_would_block() {
+    let (mut lab, _upstream) = crate::support::Lab::with_upstream(Via::Http).await;
+    (lab.config["mode"], lab.config["audit"]) = ("observe".into(), json!({"path": "audit.jsonl"}));
+    lab.core.decides("allow", &["rate_limit"]);
+    let (mut gateway, client) = lab.connect(Via::Stdio).await;
+    client.call("up__get_item", json!({})).await.ran();
+    gateway.logs("would-honor").await;
+    client.close().await;
+    gateway.exit_code().await;
+    let report = lab.run(&["audit", "report", "--json"]).await.exits(0).json();
+    assert_eq!([&report["stops"][0]["stop"], &report["stops"][0]["rule"]], ["obligation", "rate_limit"]);
+}
