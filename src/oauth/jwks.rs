@@ -20,7 +20,7 @@ const FRESH_FOR: Duration = Duration::from_secs(60);
 const USABLE_FOR: Duration = Duration::from_secs(60 * 60);
 /// After a burst, tokens can cause one fetch in each interval.
 const FETCH_INTERVAL: Duration = Duration::from_secs(5);
-const FETCH_BURST: u32 = 3;
+const FETCH_BURST: u32 = 4;
 
 pub(super) struct Key {
     id: Option<String>,
@@ -78,15 +78,22 @@ impl KeyCache {
         let issuer_is_down = self.state.lock().failure.is_some();
         if let Some(keys) = self.younger_than(USABLE_FOR).filter(|_| issuer_is_down) {
             // Callers need not sit through one time-out after another.
-            self.start_fetch();
+            self.start_fetch(FETCH_BURST);
             return Ok(keys);
         }
-        self.refreshed().await
+        self.refreshed(FETCH_BURST).await
+    }
+
+    /// The keys after a new fetch, for a token that none of `known` has signed.
+    pub(super) async fn refreshed_for(self: &Arc<Self>, header: &Header, known: &[Key]) -> Result<Arc<[Key]>, String> {
+        // Under a known id it is most likely forged, and must not use up the fetches that a rotation needs.
+        let is_known = header.kid.is_some() && known.iter().any(|key| key.id == header.kid);
+        self.refreshed(if is_known { FETCH_BURST / 2 } else { FETCH_BURST }).await
     }
 
     /// The keys after a new fetch, or the known ones if there have been too many fetches.
-    pub(super) async fn refreshed(self: &Arc<Self>) -> Result<Arc<[Key]>, String> {
-        self.start_fetch();
+    async fn refreshed(self: &Arc<Self>, burst: u32) -> Result<Arc<[Key]>, String> {
+        self.start_fetch(burst);
         drop(self.booked_until.lock().await);
         self.younger_than(USABLE_FOR).ok_or_else(|| self.state.lock().failure.clone().unwrap_or_default())
     }
@@ -96,10 +103,10 @@ impl KeyCache {
     }
 
     /// In a task of its own, so that a caller who hangs up cannot waste the fetch.
-    fn start_fetch(self: &Arc<Self>) {
+    fn start_fetch(self: &Arc<Self>, burst: u32) {
         let Ok(mut booked_until) = self.booked_until.clone().try_lock_owned() else { return };
         let now = Instant::now();
-        if *booked_until > now + FETCH_INTERVAL * (FETCH_BURST - 1) {
+        if *booked_until > now + FETCH_INTERVAL * (burst - 1) {
             return;
         }
         *booked_until = now.max(*booked_until) + FETCH_INTERVAL;

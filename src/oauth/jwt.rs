@@ -10,7 +10,8 @@ use super::jwks::{Key, KeyCache};
 use crate::config::JwtConfig;
 use crate::error::Result;
 
-const CLOCK_SKEW_SECONDS: u64 = 5;
+/// An issuer whose clock is ahead makes tokens that begin in our future.
+const CLOCK_SKEW_SECONDS: f64 = 5.0;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum JwtError {
@@ -30,6 +31,21 @@ pub(crate) struct JwtVerifier {
 #[derive(Deserialize)]
 struct Claims {
     sub: Option<String>,
+    exp: Option<f64>,
+    nbf: Option<f64>,
+}
+
+impl Claims {
+    fn current_subject(self) -> Result<String, &'static str> {
+        let now = jiff::Timestamp::now().as_duration().as_secs_f64();
+        if self.exp.ok_or("the token has no expiry")? <= now {
+            return Err("the token has expired");
+        }
+        if self.nbf.is_some_and(|start| start > now + CLOCK_SKEW_SECONDS) {
+            return Err("the token is not valid yet");
+        }
+        self.sub.filter(|subject| !subject.trim().is_empty()).ok_or("the token has no subject")
+    }
 }
 
 impl JwtVerifier {
@@ -37,9 +53,9 @@ impl JwtVerifier {
         let mut rules = Validation::default();
         rules.set_issuer(&[config.issuer]);
         rules.set_audience(&[config.audience]);
-        rules.set_required_spec_claims(&["exp", "iss", "aud"]);
-        rules.validate_nbf = true;
-        rules.leeway = CLOCK_SKEW_SECONDS;
+        rules.set_required_spec_claims(&["iss", "aud"]);
+        // A time may have a fraction, which the library cannot read under serde_json's `arbitrary_precision`.
+        rules.validate_exp = false;
         Ok(Self { rules, keys: KeyCache::new(config.jwks_url)? })
     }
 
@@ -58,7 +74,7 @@ impl JwtVerifier {
             return checked;
         }
         // The issuer may have a new key, under a new id or an old one.
-        let latest = self.keys.refreshed().await.map_err(JwtError::KeysUnavailable)?;
+        let latest = self.keys.refreshed_for(&header, &known).await.map_err(JwtError::KeysUnavailable)?;
         let checked = (!Arc::ptr_eq(&known, &latest)).then(|| self.check(token, &header, &latest));
         checked.flatten().unwrap_or(Err(JwtError::Invalid("the token is not signed by a key of the issuer")))
     }
@@ -68,10 +84,7 @@ impl JwtVerifier {
         let rules = Validation { algorithms: vec![header.alg], ..self.rules.clone() };
         keys.iter().filter(|key| key.suits(header)).find_map(|key| {
             match jsonwebtoken::decode::<Claims>(token, &key.material, &rules) {
-                Ok(data) => {
-                    let subject = data.claims.sub.filter(|subject| !subject.trim().is_empty());
-                    Some(subject.ok_or(JwtError::Invalid("the token has no subject")))
-                }
+                Ok(data) => Some(data.claims.current_subject().map_err(JwtError::Invalid)),
                 Err(error) => fault_in_claims(error.kind()).map(|fault| Err(JwtError::Invalid(fault))),
             }
         })
@@ -80,11 +93,9 @@ impl JwtVerifier {
 
 fn fault_in_claims(kind: &ErrorKind) -> Option<&'static str> {
     Some(match kind {
-        ErrorKind::ExpiredSignature => "the token has expired",
-        ErrorKind::ImmatureSignature => "the token is not valid yet",
         ErrorKind::InvalidIssuer => "the token is from another issuer",
         ErrorKind::InvalidAudience => "the token is for another audience",
-        ErrorKind::MissingRequiredClaim(_) => "the token needs exp, iss and aud claims",
+        ErrorKind::MissingRequiredClaim(_) => "the token needs iss and aud claims",
         ErrorKind::InvalidClaimFormat(_) | ErrorKind::Json(_) | ErrorKind::Base64(_) => "the token is malformed",
         _ => return None,
     })

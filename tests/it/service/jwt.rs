@@ -62,7 +62,11 @@ async fn a_token_needs_the_issuers_signature_our_audience_a_subject_and_time_lef
         json!({"iss": "https://other.example"}),
         json!({"aud": "https://other.example/mcp"}),
         json!({"exp": 1000}),
+        json!({"exp": jiff::Timestamp::now().as_second() - 1}),
+        json!({"exp": 1000.5}),
+        json!({"exp": "4294967296"}),
         json!({"nbf": 1_u64 << 32}),
+        json!({"nbf": 4e9}),
         json!({"iss": null}),
         json!({"aud": null}),
         json!({"exp": null}),
@@ -78,7 +82,9 @@ async fn a_token_needs_the_issuers_signature_our_audience_a_subject_and_time_lef
     }
     assert!(upstream.calls().is_empty());
     assert!(issuer.fetches.all().len() < 20, "unknown keys must not each cost a fetch");
-    assert_eq!(status(post_call(&gateway).await.bearer_auth(token(1, json!({"aud": ["x", AUDIENCE]})))).await, 200);
+    for good in [json!({"aud": ["x", AUDIENCE]}), json!({"exp": 4_000_000_000.25, "nbf": 1000.5})] {
+        assert_eq!(status(post_call(&gateway).await.bearer_auth(token(1, good))).await, 200);
+    }
 }
 
 #[tokio::test]
@@ -88,6 +94,9 @@ async fn the_subject_is_the_identity_across_a_rotation_and_cannot_be_a_static_cl
     let gateway = lab.start(Via::Http);
     let call = async |token: String| status(post_call(&gateway).await.bearer_auth(token)).await;
     assert_eq!(call(token(1, json!({}))).await, 200);
+    for forger in 3..9 {
+        assert_eq!(call(token(forger, json!({"kid": "1"}))).await, 401);
+    }
     *issuer.key.lock() = 2;
     for good in [token(2, json!({})), token(2, json!({"sub": "agent:alice"})), "alice-token".into()] {
         assert_eq!(call(good).await, 200);
