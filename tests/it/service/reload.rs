@@ -4,8 +4,8 @@ use axum::Json;
 use serde_json::json;
 use tokio::sync::watch;
 
-use super::web::{add_clients, answer, get_item, post_call, reload, status};
-use crate::support::{Lab, Via, decision, http_client, on_each_transport};
+use super::web::{add_clients, answer, get, get_item, post_call, reload, status};
+use crate::support::{Lab, Upstream, Via, decision, http_client, on_each_transport, patiently};
 
 #[tokio::test]
 async fn additions_and_removals_reach_open_clients_and_restart_nothing_else() {
@@ -86,7 +86,10 @@ async fn a_bad_file_leaves_the_running_config_in_force() {
     assert!(upstream.calls().is_empty() && never.processes.all().is_empty());
 }
 
-on_each_transport!(calls_in_flight_finish_on_an_upstream_that_a_reload_removes);
+on_each_transport!(
+    calls_in_flight_finish_on_an_upstream_that_a_reload_removes,
+    a_call_made_while_its_upstream_is_replaced_runs_once_on_the_new_one
+);
 
 async fn calls_in_flight_finish_on_an_upstream_that_a_reload_removes(back: Via) {
     let (mut lab, upstream) = Lab::with_upstream(back).await;
@@ -99,6 +102,36 @@ async fn calls_in_flight_finish_on_an_upstream_that_a_reload_removes(back: Via) 
     assert_eq!(reload(&lab, &gateway).await.1["removed"], json!(["up"]));
     exchange.answer_as_usual();
     call.await.ran();
+}
+
+async fn a_call_made_while_its_upstream_is_replaced_runs_once_on_the_new_one(back: Via) {
+    let (mut lab, old) = Lab::with_upstream(back).await;
+    let (gateway, client) = lab.connect(Via::Http).await;
+    let running = old.intercept("get_item");
+    let earlier = client.begin(json!("earlier"), "tools/call", get_item()).await;
+    let unfinished = running.first(|_| true).await;
+
+    let new = Upstream::start(back).await;
+    let greetings = new.intercept("initialize");
+    *lab.entry() = new.entry("up");
+    let meanwhile = async {
+        let greeting = greetings.first(|_| true).await;
+        let call = client.begin(json!("later"), "tools/call", json!({"name": "up__create_item"})).await;
+        let is_waiting = async || {
+            get(&gateway, "/metrics").await.send().await.unwrap().text().await.unwrap().contains("calls_in_flight 2")
+        };
+        patiently(async { while !is_waiting().await {} }).await;
+        assert_eq!(lab.core.envelopes.all().len(), 1, "no budget is spent before the tool is known");
+        greeting.answer_as_usual();
+        call.await.ran();
+    };
+    let ((_, report), ()) = tokio::join!(reload(&lab, &gateway), meanwhile);
+    assert_eq!((&report["added"], &report["removed"]), (&json!(["up"]), &json!([])));
+    unfinished.answer_as_usual();
+    earlier.await.ran();
+    let names = |upstream: &Upstream| upstream.calls().into_iter().map(|mut call| call["name"].take()).collect();
+    let ran: [Vec<_>; 2] = [names(&old), names(&new)];
+    assert_eq!(ran, [["get_item"], ["create_item"]]);
 }
 
 #[tokio::test]
