@@ -4,19 +4,20 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use http::{HeaderMap, StatusCode};
+use http::StatusCode;
+use http::request::Parts;
 use serde_json::{Value, json};
 
 use super::gate::{Rejection, check_host, check_origin};
 use crate::runtime::{Front, Runtime};
 use crate::secret::{Secret, bearer};
 
-pub(super) async fn reload(State(runtime): State<Arc<Runtime>>, headers: HeaderMap) -> Result<Json<Value>, Rejection> {
+pub(super) async fn reload(State(runtime): State<Arc<Runtime>>, head: Parts) -> Result<Json<Value>, Rejection> {
     let service = &runtime.snapshot().config.service;
-    check_host(&headers, service, runtime.front())?;
-    check_origin(&headers, service)?;
+    check_host(&head, service, runtime.front())?;
+    check_origin(&head.headers, service)?;
     let is_admin = match Secret::from_env("REEFLEX_MCP_ADMIN_TOKEN") {
-        Some(token) => bearer(&headers).is_some_and(|presented| token.matches(presented)),
+        Some(token) => bearer(&head.headers).is_some_and(|presented| token.matches(presented)),
         None => matches!(runtime.front(), Front::Http { is_loopback: true, .. }),
     };
     if !is_admin {

@@ -93,9 +93,9 @@ pub(super) async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Reque
     let (mut head, body) = request.into_parts();
     let snapshot = endpoint.runtime.snapshot();
     let keeps_sessions = !snapshot.config.service.stateless;
-    gate::check_host(&head.headers, &snapshot.config.service, endpoint.runtime.front())?;
+    gate::check_host(&head, &snapshot.config.service, endpoint.runtime.front())?;
     gate::check_origin(&head.headers, &snapshot.config.service)?;
-    let caller = gate::identify(&head.headers, &snapshot).await?;
+    let caller = gate::identify(&head, &snapshot).await?;
     let session = head.headers.get("mcp-session-id").and_then(|id| id.to_str().ok()).filter(|_| keeps_sessions);
     if session.is_some_and(|id| endpoint.sessions.belongs_to_another(id, &caller.agent)) {
         return Err(Rejection::new(StatusCode::NOT_FOUND, "session_not_found", "this client has no such session"));
@@ -112,9 +112,14 @@ pub(super) async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Reque
         Err(refusal) => return Ok(*refusal),
     };
     let token = bearer(&head.headers).filter(|_| is_endless).map(Secret::new);
+    let ends_session = head.method == Method::DELETE;
     let request = Request::from_parts(head, http_body_util::Full::new(body));
     let service = if keeps_sessions { &endpoint.with_sessions } else { &endpoint.stateless };
     let mut response = restored(service.handle(request).await.map(Body::new)).await;
+    if ends_session && response.status() == StatusCode::ACCEPTED {
+        // The official Python client reports rmcp's 202 as a failure.
+        *response.status_mut() = StatusCode::OK;
+    }
     if is_endless && mentions(response.headers(), CONTENT_TYPE, EVENT_STREAM) {
         response = response.map(|stream| gate::until_revoked(stream, endpoint.runtime.clone(), token, caller));
     }

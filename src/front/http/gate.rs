@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::body::Body;
-use axum::extract::State;
+use axum::extract::{NestedPath, State};
 use axum::response::{IntoResponse, Response};
 use futures::StreamExt;
 use http::header::{HOST, ORIGIN, WWW_AUTHENTICATE};
+use http::request::Parts;
+use http::uri::Authority;
 use http::{HeaderMap, StatusCode};
 use serde_json::json;
 use url::Url;
 
-use crate::config::ServiceConfig;
+use crate::config::{ServiceConfig, http_url};
 use crate::http_client::is_loopback;
 use crate::model::Caller;
 use crate::runtime::{Denial, Front, Runtime, Snapshot};
@@ -21,10 +23,10 @@ use crate::text::clip;
 
 /// A request that is turned away before it reaches MCP.
 pub(super) struct Rejection {
-    pub status: StatusCode,
-    pub error: &'static str,
-    pub detail: Option<String>,
-    pub challenge: Option<String>,
+    status: StatusCode,
+    error: &'static str,
+    detail: Option<String>,
+    challenge: Option<String>,
 }
 
 impl Rejection {
@@ -47,11 +49,22 @@ impl IntoResponse for Rejection {
     }
 }
 
+/// HTTP/2, which a program that mounts us may speak, has no `Host` header.
+fn host(head: &Parts) -> &str {
+    let header = head.headers.get(HOST).map(|value| value.to_str().unwrap_or_default());
+    header.or(head.uri.authority().map(Authority::as_str)).unwrap_or_default()
+}
+
+/// The path under which a program has mounted our routes, if any.
+fn mount_path(head: &Parts) -> &str {
+    head.extensions.get::<NestedPath>().map_or("", |path| path.as_str().trim_end_matches('/'))
+}
+
 /// Stops a web page from reaching us through a name that it controls.
-pub(super) fn check_host(headers: &HeaderMap, service: &ServiceConfig, front: &Front) -> Result<(), Rejection> {
-    let host = headers.get(HOST).and_then(|value| value.to_str().ok()).unwrap_or_default();
+pub(super) fn check_host(head: &Parts, service: &ServiceConfig, front: &Front) -> Result<(), Rejection> {
+    let host = host(head);
     let bound = if let Front::Http { host, .. } = front { Some(host) } else { None };
-    let is_allowed = host.parse::<http::uri::Authority>().is_ok_and(|authority| {
+    let is_allowed = host.parse::<Authority>().is_ok_and(|authority| {
         let name = authority.host().trim_matches(['[', ']']);
         let is_listed = |allowed: &String| {
             [host, authority.host(), name].iter().any(|form| allowed.trim_end_matches(":*").eq_ignore_ascii_case(form))
@@ -88,8 +101,8 @@ fn same_origin(one: &Url, other: &Url) -> bool {
     (one.scheme(), one.host_str(), one.port()) == (other.scheme(), other.host_str(), other.port())
 }
 
-pub(super) async fn identify(headers: &HeaderMap, snapshot: &Snapshot) -> Result<Arc<Caller>, Rejection> {
-    let problem = match snapshot.access.identify(bearer(headers)).await {
+pub(super) async fn identify(head: &Parts, snapshot: &Snapshot) -> Result<Arc<Caller>, Rejection> {
+    let problem = match snapshot.access.identify(bearer(&head.headers)).await {
         Ok(caller) => return Ok(caller),
         Err(Denial::CannotCheck) => {
             return Err(Rejection::new(
@@ -104,9 +117,9 @@ pub(super) async fn identify(headers: &HeaderMap, snapshot: &Snapshot) -> Result
             format!(r#", error="invalid_token", error_description="{reason}""#)
         }
     };
-    let metadata = resource(headers, &snapshot.config.service).map(|resource| {
+    let metadata = resource(head, &snapshot.config.service).map(|resource| {
         let (origin, path) = (resource.origin().ascii_serialization(), resource.path().trim_end_matches('/'));
-        format!(r#", resource_metadata="{origin}/.well-known/oauth-protected-resource{path}""#)
+        format!(r#", resource_metadata="{origin}{}/.well-known/oauth-protected-resource{path}""#, mount_path(head))
     });
     Err(Rejection::unauthorized(format!(r#"Bearer realm="reeflex-mcp"{}{problem}"#, metadata.unwrap_or_default())))
 }
@@ -118,22 +131,19 @@ pub(super) fn until_revoked(stream: Body, runtime: Arc<Runtime>, token: Option<S
 }
 
 /// Our own URL as OAuth knows it: the audience, or else the address that the request came to.
-fn resource(headers: &HeaderMap, service: &ServiceConfig) -> Option<Url> {
-    let as_requested = || Url::parse(&format!("http://{}/mcp", headers.get(HOST)?.to_str().ok()?)).ok();
-    crate::config::http_url(&service.jwt.as_ref()?.audience).ok().or_else(as_requested)
+fn resource(head: &Parts, service: &ServiceConfig) -> Option<Url> {
+    let as_requested = || Url::parse(&format!("http://{}{}/mcp", host(head), mount_path(head))).ok();
+    http_url(&service.jwt.as_ref()?.audience).ok().or_else(as_requested)
 }
 
 /// RFC 9728: tells a client where to get a token.
-pub(super) async fn resource_metadata(
-    State(runtime): State<Arc<Runtime>>,
-    headers: HeaderMap,
-) -> Result<Response, Rejection> {
+pub(super) async fn resource_metadata(State(runtime): State<Arc<Runtime>>, head: Parts) -> Result<Response, Rejection> {
     let service = &runtime.snapshot().config.service;
-    check_host(&headers, service, runtime.front())?;
-    let (Some(jwt), Some(resource)) = (&service.jwt, resource(&headers, service)) else {
+    check_host(&head, service, runtime.front())?;
+    let (Some(jwt), Some(resource)) = (&service.jwt, resource(&head, service)) else {
         return Ok(StatusCode::NOT_FOUND.into_response());
     };
-    let resource = if jwt.audience.starts_with("http") { &jwt.audience } else { resource.as_str() };
+    let resource = if http_url(&jwt.audience).is_ok() { &jwt.audience } else { resource.as_str() };
     Ok(Json(
         json!({"resource": resource, "authorization_servers": [jwt.issuer], "bearer_methods_supported": ["header"]}),
     )

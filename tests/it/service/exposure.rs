@@ -1,8 +1,9 @@
 //! Where the gateway will listen, and which names and web pages may reach it.
 
 use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::web::{add_clients, post_call, reload, status};
+use super::web::{add_clients, opening, post_call, reload, status};
 use crate::support::{Gateway, Lab, Via, http_client};
 
 #[tokio::test]
@@ -33,6 +34,22 @@ async fn a_foreign_host_or_origin_is_refused() {
         assert_eq!(upstream.calls().len(), served);
     }
     gateway.logs("its Host 'other.example' is not in service.allowed_hosts").await;
+}
+
+/// As every HTTP/2 request does.
+#[tokio::test]
+async fn a_request_may_name_its_host_in_its_target() {
+    let (lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    let gateway = lab.start(Via::Http);
+    let (address, body) = (gateway.url("").await.replace("http://", ""), opening().to_string());
+    for (target, expected) in [("http://localhost/mcp", "200"), ("http://other.example/mcp", "421"), ("/mcp", "421")] {
+        let mut socket = tokio::net::TcpStream::connect(&address).await.unwrap();
+        let head = format!("content-type: application/json\r\ncontent-length: {}", body.len());
+        socket.write_all(format!("POST {target} HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes()).await.unwrap();
+        let mut start = [0; 12];
+        socket.read_exact(&mut start).await.unwrap();
+        assert_eq!(String::from_utf8_lossy(&start), format!("HTTP/1.1 {expected}"), "{target}");
+    }
 }
 
 #[tokio::test]

@@ -7,7 +7,7 @@ mod example;
 use reeflex_mcp::{Config, Gateway};
 use serde_json::json;
 
-use super::web::{serve, status};
+use super::web::{answer, opening, serve, status};
 use crate::support::{Client, Hello, Lab, Via, http_client};
 
 fn config(lab: &Lab) -> Config {
@@ -36,6 +36,19 @@ async fn the_example_mounts_a_gateway_that_honours_its_obligation() {
     gateway.shutdown().await;
     assert!(client.call("up__create_item", json!({"ticket": "CHG-2"})).await.text().contains("shutting down"));
     assert_eq!(upstream.calls().len(), 1);
+}
+
+#[tokio::test]
+async fn under_a_mount_path_the_challenge_still_leads_to_the_issuer() {
+    let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    let issuer = serve(axum::Router::new()).await;
+    lab.config["service"] = json!({"jwt": {"issuer": issuer.url, "audience": "http-tools", "jwks_url": issuer.url}});
+    let server = serve(example::application(config(&lab)).await.unwrap().0).await;
+    let url = format!("{}/gateway/mcp", server.url);
+    let refused = http_client().post(&url).json(&opening()).send().await.unwrap();
+    let (_, rest) = refused.headers()["www-authenticate"].to_str().unwrap().split_once("resource_metadata=").unwrap();
+    let (_, metadata) = answer(http_client().get(rest.trim_matches('"'))).await;
+    assert_eq!((&metadata["resource"], &metadata["authorization_servers"]), (&json!(url), &json!([issuer.url])));
 }
 
 #[tokio::test]

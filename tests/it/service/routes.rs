@@ -21,7 +21,7 @@ async fn a_session_is_opened_used_and_ended() {
         assert_eq!(status(request).await, 400);
     }
     assert!(upstream.calls().is_empty());
-    for (request, expected) in requests().await.into_iter().zip([200, 200, 202]) {
+    for (request, expected) in requests().await.into_iter().zip([200, 200, 200]) {
         assert_eq!(status(request.header("mcp-session-id", session)).await, expected);
     }
     for request in requests().await {
