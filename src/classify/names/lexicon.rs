@@ -15,18 +15,18 @@ pub(super) static READS: Vocabulary = Vocabulary::new(
 pub(super) static QUESTIONS: Vocabulary = Vocabulary::new("is has my");
 
 /// Read verbs that can follow any noun, since they are not the object of some other verb.
-pub(super) static FIRM_READS: Vocabulary = Vocabulary::new("get describe retrieve search lookup find fetch");
+pub(super) static FIRM_READS: Vocabulary = Vocabulary::new("get describe retrieve search lookup find fetch geocode");
 
 /// Nouns that name a report. A name that ends in one may have no verb at all, as `git_status` has none.
 pub(super) static REPORTS: Vocabulary = Vocabulary::new(
     "status log logs info information history stats statistics summary detail details metadata version health schema
      tree metrics usage overview size top blame whoami exists indexes help docs documentation insights analytics
-     screenshot",
+     screenshot diagnostic diagnostics",
 );
 
 /// Common nouns, which need no other tool to show that they are a prefix.
 pub(super) static SUBJECTS: Vocabulary = Vocabulary::new(
-    "account agent api app application article asset board bucket calendar card category chain channel client cluster
+    "account agent api app application article asset blob board bucket calendar card category chain channel client cluster
      collection company configuration contact container conversation cpu current customer dashboard database dataset
      db deployment device directory disk document domain entity environment event experiment file folder git guest
      host image instance issue item job key member memory message model namespace network node organization package
@@ -79,6 +79,10 @@ pub(super) static CONTROLS: Vocabulary = Vocabulary::new(
      off on object objects node layer",
 );
 
+/// What else `select` chooses for later calls.
+pub(super) static CONTEXTS: Vocabulary =
+    Vocabulary::new("organization org team tenant subscription environment region cluster browser simulator");
+
 /// What a `select` after a prefix must be followed by.
 pub(super) static ROWS: Vocabulary = Vocabulary::new("rows records data documents from");
 
@@ -87,7 +91,7 @@ pub(super) static DATABASES: Vocabulary = Vocabulary::new(
      duckdb motherduck clickhouse snowflake bigquery bq redshift databricks athena trino presto hive spark supabase
      neon cockroach cockroachdb tidb spanner alloydb aurora rds dsql timescale timescaledb singlestore teradata
      vertica doris starrocks oceanbase warehouse lakehouse cassandra cql couchbase mongo mongodb dynamodb cosmos
-     cosmosdb influxdb surrealdb redis neo cypher gremlin sparql graphql gql kusto kql jdbc odbc raw",
+     cosmosdb influxdb surrealdb redis neo cypher gremlin sparql graphql gql kusto kql jdbc odbc raw table tables",
 );
 
 /// Words in an argument's name that say it holds a program.
@@ -110,16 +114,23 @@ pub(super) fn is_change(word: &str) -> bool {
 }
 
 pub(super) fn is_action(word: &str) -> bool {
-    is_change(word) || ACTIONS.has(word) || undone_or_redone(word).is_some_and(|stem| ACTIONS.has(stem))
+    is_change(word) || ACTIONS.has(word) || repeats_or_undoes(word)
+}
+
+pub(super) fn repeats_or_undoes(word: &str) -> bool {
+    undone_or_redone(word).is_some_and(|stem| ACTIONS.has(stem))
 }
 
 pub(super) fn is_verb(word: &str) -> bool {
     READS.has(word) || CREATES.has(word) || is_action(word)
 }
 
-/// For words that are run together, as in `getanddelete`.
+/// For words that are run together, as in `getanddelete`. A noun made from a verb, such as `deployments`, hides none.
 pub(super) fn hides_change(word: &str) -> bool {
-    CHANGES.words().any(|change| change.len() > 3 && word.contains(change))
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    let mut stems = ["ment", "ation", "ion", "er", "or"].iter().filter_map(|ending| singular.strip_suffix(ending));
+    let is_noun = stems.any(|stem| CHANGES.has(stem) || CHANGES.has(&format!("{stem}e")));
+    !is_noun && CHANGES.words().any(|change| change.len() > 3 && word.contains(change))
 }
 
 fn undone_or_redone(word: &str) -> Option<&str> {

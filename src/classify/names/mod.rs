@@ -3,6 +3,7 @@
 //! A name is a prefix, a verb and an object. The verb is the first word that we know as one, and it
 //! counts only if what stands before it is a vendor or a noun, and not some verb that we do not know.
 
+mod arguments;
 mod lexicon;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ mod words;
 
 use std::collections::{HashMap, HashSet};
 
+use self::arguments::{betrays_a_change, may_run_a_program};
 use self::lexicon::*;
 use self::words::{is_plural, split};
 
@@ -29,6 +31,8 @@ pub(super) enum Bucket {
 pub(super) struct NameRule {
     /// Runs of words that this upstream's names use as a vendor or a noun.
     prefixes: HashSet<Vec<String>>,
+    /// Words whose plural is in some name, as `search_modules` shows that `module` is a noun.
+    nouns: HashSet<String>,
 }
 
 impl NameRule {
@@ -49,10 +53,14 @@ impl NameRule {
                 *starts.entry(start).or_default() += 1;
             }
         }
-        let nouns = before_verbs.into_iter().filter(|(_, names)| names.len() > 1).map(|(prefix, _)| prefix);
+        let shared = before_verbs.into_iter().filter(|(_, names)| names.len() > 1).map(|(prefix, _)| prefix);
         let vendors =
             starts.into_iter().filter(|(_, uses)| *uses > 1 && uses * 2 > names.len()).map(|(start, _)| start);
-        Self { prefixes: nouns.chain(vendors).map(<[String]>::to_vec).collect() }
+        let nouns = names.iter().flatten().filter(|word| is_plural(word)).filter_map(|word| word.strip_suffix('s'));
+        Self {
+            prefixes: shared.chain(vendors).map(<[String]>::to_vec).collect(),
+            nouns: nouns.map(str::to_owned).collect(),
+        }
     }
 
     pub(super) fn bucket(&self, name: &str, arguments: &[&str]) -> Bucket {
@@ -74,8 +82,12 @@ impl NameRule {
             None if self.is_report(&words, &arguments) || is_question(&words, &arguments) => Bucket::Read,
             _ => UNKNOWN,
         };
-        if bucket != UNKNOWN && may_run_a_program(&words, &arguments) {
+        let verb = Name::around_verb(&words).map_or("", |name| name.verb);
+        if bucket != UNKNOWN && may_run_a_program(verb, &words, &arguments) {
             return Bucket::Floor("it may take SQL or another program, which can do anything");
+        }
+        if bucket == Bucket::Read && arguments.iter().any(|argument| betrays_a_change(argument)) {
+            return Bucket::Floor("it has an argument that only a tool that changes things would need");
         }
         bucket
     }
@@ -84,30 +96,47 @@ impl NameRule {
         match prefix.split_last() {
             None => true,
             Some(_) if self.prefixes.contains(prefix) => true,
-            Some((last, before)) => (is_plural(last) || SUBJECTS.has(last)) && self.is_noun(before),
+            Some((last, before)) => {
+                (is_plural(last) || SUBJECTS.has(last) || self.nouns.contains(last)) && self.is_noun(before)
+            }
         }
+    }
+
+    /// A vendor that the tools share may hold one by chance, as `dropbox` and `firestore` do.
+    fn may_hide_a_change(&self, prefix: &[String]) -> bool {
+        let is_shared = |length: &usize| prefix.get(..*length).is_some_and(|start| self.prefixes.contains(start));
+        let shared = (1..=prefix.len()).rfind(is_shared).unwrap_or(0);
+        prefix.iter().skip(shared).any(|word| hides_change(word))
     }
 
     fn read(&self, name: &Name<'_>) -> Bucket {
         let Name { prefix, verb, object } = *name;
-        if object.iter().any(|word| is_change(word)) || prefix.iter().any(|word| hides_change(word)) {
+        if object.iter().any(|word| is_change(word)) || self.may_hide_a_change(prefix) {
             return Bucket::Floor("its name has a word that changes things");
         }
         let next = object.first().map_or("", String::as_str);
-        let is_object_of_next = object.len() == 1 && is_action(next);
+        let last = object.last().map_or("", String::as_str);
+        // `list_archive_item` acts on a list, but `list_merge_requests` and `list_build_log` read.
+        let is_object_of_next = is_action(next) && (object.len() == 1 || verb == "list" && is_one_thing(object));
         let means_a_read = match verb {
-            "select" if prefix.is_empty() => !object.is_empty() && !CONTROLS.has_any(object),
+            "select" if prefix.is_empty() => !object.is_empty() && !CONTROLS.has_any(object) && !CONTEXTS.has(last),
             "select" => ROWS.has(next),
             "check" if object.is_empty() => return if self.is_report(prefix, &[]) { Bucket::Read } else { UNKNOWN },
+            "show" | "check" if REPORTS.has(last) && !PARTICLES.has(next) => true,
             "show" | "check" => !CONTROLS.has(next) && (verb == "show" || !is_object_of_next),
             // On its own, a query is as likely to be SQL as anything else.
             "query" => !object.is_empty() && !is_object_of_next,
+            // In `search_index_rebuild` the verb comes last.
+            "list" | "search" | "view" if !prefix.is_empty() && repeats_or_undoes(last) => false,
             "list" | "view" | "count" | "estimate" | "preview" | "diff" | "lint" => !is_object_of_next,
             "research" | "cat" => !object.iter().any(|word| is_action(word)),
             "fetch" => !prefix.iter().any(|word| word == "git"),
             _ => true,
         };
-        let is_the_verb = FIRM_READS.has(verb) || self.is_noun(prefix);
+        let is_the_verb = match ACTIONS.has_any(prefix) {
+            true => self.prefixes.contains(prefix),
+            false => FIRM_READS.has(verb) || self.is_noun(prefix),
+        };
         if means_a_read && is_the_verb { Bucket::Read } else { UNKNOWN }
     }
 
@@ -117,7 +146,7 @@ impl NameRule {
         let sets_it = |argument: &Vec<String>| SETTERS.has_any(argument) || argument.as_slice() == report;
         !report.is_empty()
             && self.is_noun(subject)
-            && !subject.iter().any(|word| hides_change(word))
+            && !self.may_hide_a_change(subject)
             && !arguments.iter().any(sets_it)
     }
 }
@@ -131,10 +160,19 @@ struct Name<'a> {
 
 impl<'a> Name<'a> {
     fn around_verb(words: &'a [String]) -> Option<Self> {
-        let (prefix, rest) = words.split_at_checked(words.iter().position(|word| is_verb(word))?)?;
+        // Nothing takes `get` as its object, so `build` is a noun in `build_get_log`.
+        let is_noun = |at: usize, word| {
+            ACTIONS.has(word) && words.get(at + 1).is_some_and(|next| next == "get" || next == "describe")
+        };
+        let verb_at = words.iter().enumerate().position(|(at, word)| is_verb(word) && !is_noun(at, word.as_str()))?;
+        let (prefix, rest) = words.split_at_checked(verb_at)?;
         let (verb, object) = rest.split_first()?;
         Some(Self { prefix, verb, object })
     }
+}
+
+fn is_one_thing(words: &[String]) -> bool {
+    !words.iter().any(|word| is_plural(word) || REPORTS.has(word))
 }
 
 fn is_question(words: &[String], arguments: &[Vec<String>]) -> bool {
@@ -182,25 +220,4 @@ fn create(words: &[String], arguments: &[Vec<String>]) -> Bucket {
     } else {
         Bucket::Create
     }
-}
-
-fn may_run_a_program(words: &[String], arguments: &[Vec<String>]) -> bool {
-    let takes = |name: &str| arguments.iter().any(|argument| argument.last().is_some_and(|last| last == name));
-    let says = |name: &str| words.iter().any(|word| word == name);
-    let verb = Name::around_verb(words).map_or("", |name| name.verb);
-    let takes_a_program = arguments.iter().any(|argument| match argument.as_slice() {
-        [.., last] if PROGRAMS.has(last) => true,
-        [first, last] => PROGRAMS.has(first) && ["query", "text", "string", "code"].contains(&last.as_str()),
-        _ => false,
-    });
-    let takes_a_statement = ["statement", "statements", "stmt"].into_iter().any(takes);
-    let takes_a_query = match verb {
-        "query" => DATABASES.has_any(words) || says("table") && takes("query"),
-        "select" => takes("query"),
-        "explain" => takes("query") || ["query", "statement", "sql"].into_iter().any(says),
-        "search" => false,
-        _ => takes("query") && (says("query") || PROGRAMS.has_any(words)),
-    };
-    let sends_any_request = takes("method") && takes("url");
-    takes_a_program || takes_a_statement || takes_a_query || sends_any_request
 }

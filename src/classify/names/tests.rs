@@ -34,9 +34,25 @@ fn recognises_reads() {
     let names = "get_user getUser GetUser get-user GET_USER users.get listfiles search list_open_issues get_commit
         list_merge_requests get_pipeline_run list_users_and_groups query_metrics(query) select_rows pods_list pods_log
         web_search git_status db-stats retrieve_balance list_refunds search_database(query) get_query(query_id)
+        list_build_log show_cluster check_database_health
         browse_folder health_check is_running my_issues domain_summary_tool";
     check(names, "alpha beta gamma", |bucket| bucket == Bucket::Read);
     check("jira_get_issue jira_list_boards jira_status", "jira_add jira_update_issue", |bucket| bucket == Bucket::Read);
+}
+
+#[test]
+fn the_other_tools_show_which_words_are_nouns() {
+    let names = "moduleDetails module_list build_get_log";
+    check(names, "searchModules build_get_status alpha beta", |bucket| bucket == Bucket::Read);
+    check(names, "alpha beta", is_floor);
+    check("archive_list delete_get_item", "list_archives delete_get_all", |bucket| bucket != Bucket::Read);
+}
+
+#[test]
+fn a_vendor_or_a_noun_may_hold_a_mutating_word_by_chance() {
+    let names = "dropbox_list_folder firestore_get_documents deployments_list execution_get editor_get_state";
+    check(names, "dropbox_delete firestore_add_document alpha", |bucket| bucket == Bucket::Read);
+    check("deleteusers_list dropbox_wipeall_get", "dropbox_delete dropbox_get_file", is_floor);
 }
 
 #[test]
@@ -50,7 +66,8 @@ fn recognises_creates_and_deletes() {
 fn a_read_word_somewhere_is_not_enough() {
     let names = "mark_as_read mark_read archive_list unarchive_list shuffle_list frobnicate_list browser_select_option
         browser_check select_tab save_search flag_as_read list_add_item list_archive listen getAndDelete getanddelete
-        preview_start lint_fix research_start my_notes(text)
+        list_complete_item users_search_index_rebuild select_region
+        lint_files(fix) validate_config(dryRun) preview_start lint_fix research_start my_notes(text)
         check_out git_fetch rotate_logs bump_version change_status status(status) log(message) get_d\u{435}lete";
     check(names, "browser_click browser_close archive_card shuffle_card", is_floor);
     check("trello_archive_list trello_frobnicate_list", "trello_get_card trello_add_card", is_floor);
@@ -62,7 +79,7 @@ fn joined_actions_money_and_sql_stay_at_the_floor() {
         create_or_update_file create_and_delete delete_and_recreate get_items_and_archives_mark post_delete
         create_refund createRefunds send_payment create_payout create_thing(amount) send_command
         query query_database query_postgres(query) query_data(sql) query_rows(statement) querySQL read_query(query)
-        fetch_rows(sqlQuery) mysql_query(sql) fetch(url,method)";
+        query_table fetch_rows(sqlQuery) mysql_query(sql) fetch(url,method)";
     check(names, "alpha", is_floor);
 }
 
