@@ -88,7 +88,8 @@ static POSTGRES: Vocabulary = Vocabulary::new(
      pg_current_wal_flush_lsn pg_current_wal_insert_lsn pg_current_wal_lsn pg_current_xact_id_if_assigned
      pg_database_size pg_describe_object pg_encoding_to_char pg_filenode_relation pg_function_is_visible
      pg_get_constraintdef pg_get_expr pg_get_function_arguments pg_get_function_identity_arguments
-     pg_get_function_result pg_get_functiondef pg_get_indexdef pg_get_keywords pg_get_partition_constraintdef
+     pg_get_function_result pg_get_function_sqlbody
+     pg_get_functiondef pg_get_indexdef pg_get_keywords pg_get_partition_constraintdef
      pg_get_partkeydef pg_get_ruledef pg_get_serial_sequence pg_get_statisticsobjdef pg_get_triggerdef
      pg_get_userbyid pg_get_viewdef pg_has_role pg_identify_object pg_index_column_has_property pg_index_has_property
      pg_indexes_size pg_input_error_info pg_input_is_valid pg_is_in_recovery pg_is_other_temp_schema

@@ -4,6 +4,7 @@ mod columns;
 mod depth;
 mod functions;
 mod lexer;
+mod read_forms;
 mod restriction;
 mod statements;
 #[cfg(test)]
@@ -135,12 +136,17 @@ fn inspect_text(text: &str, dialect: Dialect, finding: &mut Finding) {
     }
     let mut inspector = Inspector::new(dialect, finding);
     let depth = statements.iter().map(|statement| statement.depth).max().unwrap_or(0);
+    let parse = |text: &str| {
+        let mut parser = Parser::new(grammar).try_with_sql(text).ok()?;
+        parser.parse_statement().ok().filter(|_| parser.peek_token_ref().token == Token::EOF)
+    };
+    let parse_simplified = |text: &str| {
+        let simplified = (dialect == Dialect::Postgres).then(|| read_forms::simplified(text)).flatten();
+        parse(&simplified.filter(|simplified| simplified != text)?)
+    };
     stacker::grow(STACK_TO_PARSE + depth * STACK_PER_LEVEL, || {
         for statement in statements {
-            let parsed = Parser::new(grammar).try_with_sql(&statement.text).ok().and_then(|mut parser| {
-                parser.parse_statement().ok().filter(|_| parser.peek_token_ref().token == Token::EOF)
-            });
-            inspector.inspect(parsed.as_ref());
+            inspector.inspect(parse(&statement.text).or_else(|| parse_simplified(&statement.text)).as_ref());
         }
     });
 }

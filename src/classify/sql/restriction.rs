@@ -87,6 +87,12 @@ impl<'a> Scope<'a> {
             }
     }
 
+    /// Nothing is in an empty list, so `NOT IN` one picks every row.
+    fn may_have_rows(&self, query: &Query) -> bool {
+        let reads_a_table = query.body.as_select().filter(|select| !select.from.is_empty());
+        reads_a_table.is_some_and(|select| select.selection.is_none() || self.is_narrow(query))
+    }
+
     fn is_narrow_table(&self, table: &TableFactor) -> bool {
         match table {
             TableFactor::Derived { subquery, .. } => self.is_narrow(subquery),
@@ -158,8 +164,7 @@ impl<'a> Scope<'a> {
                 (Some(column).filter(|_| !both_ways)?, point(negated != *not))
             }
             Expr::In { expr, target: InTarget::Subquery(query), negated: not, .. } => {
-                let has_rows = || query.body.as_select().is_some_and(|select| !select.from.is_empty());
-                let picks_some = if negated == *not { self.is_narrow(query) } else { has_rows() };
+                let picks_some = if negated == *not { self.is_narrow(query) } else { self.may_have_rows(query) };
                 (self.column(expr).filter(|_| picks_some)?, Share::Half)
             }
             Expr::AnyOp { left, compare_op: BinaryOperator::Eq, right, .. } => match &**right {
