@@ -14,7 +14,7 @@ const HEADER: &str = "\
 #
 #   verb           read, create, update, delete, execute, transact or emit
 #   reversibility  reversible, recoverable or irreversible
-#   blast_radius   single, scoped, broad, systemic, or by_count with a `magnitude`
+#   blast_radius   single, scoped, broad, systemic, or by_count (the length of a list)
 #   externality    internal, outbound or physical
 #
 # In production, irreversible and broad is held for a person; irreversible and systemic is denied.
@@ -44,6 +44,8 @@ fn entry(classifier: &Classifier, tool: &Tool) -> Option<String> {
     let blast_radius = match lists.first() {
         _ if is_ambiguous => "broad",
         Some(_) if is_counted => "by_count",
+        // A list need not be declared as one.
+        None if is_counted && class.verb == Verb::Delete => "by_count",
         _ => class.axes.blast_radius.as_str(),
     };
     let mark = if class.source.is_unmapped_floor() || is_ambiguous { "REVIEW" } else { class.source.as_str() };

@@ -32,6 +32,10 @@ impl TryFrom<String> for Radius {
 }
 
 impl PartialAxes {
+    pub(super) fn follow_the_count(self) -> bool {
+        matches!(self.blast_radius, Some(Radius::ByCount))
+    }
+
     /// These axes, with those left out taken from `base`.
     pub(super) fn over(self, base: Axes, count: u64) -> Axes {
         Axes {

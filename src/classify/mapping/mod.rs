@@ -105,8 +105,12 @@ impl Mapping {
 
     pub(super) fn classify(&self, tool: &str, arguments: &Arguments, rules: &Rules) -> Option<Class> {
         let entry = self.entry(tool)?;
-        let counted = entry.magnitude.as_ref().or(self.magnitude.as_ref());
-        let count = counted.map_or(1, |magnitude| arguments::count(arguments, &magnitude.from_arg));
+        let count = match entry.magnitude.as_ref().or(self.magnitude.as_ref()) {
+            Some(magnitude) => arguments::count(arguments, &magnitude.from_arg),
+            // Or a thousand objects would pass as a single one.
+            None if entry.follows_the_count() => arguments::longest_list(arguments),
+            None => 1,
+        };
         let class = match entry.amount.as_ref().map(|amount| amount.read(arguments)).transpose() {
             Ok(money) => Class { money, ..entry.classify(arguments, count, rules.inspect_sql) },
             Err(why) => Class { count, ..rules.floor(Source::MappingFloor, why) },
@@ -130,6 +134,10 @@ impl Entry {
             why = format!("{why}, and its condition on `{}` matches", condition.argument).into();
         }
         Class { count, ..Class::new(impact.verb, impact.axes, Source::Mapping, why) }
+    }
+
+    fn follows_the_count(&self) -> bool {
+        self.axes.into_iter().chain(self.when.iter().map(|condition| condition.axes)).any(PartialAxes::follow_the_count)
     }
 
     fn guards(&self) -> Guards {

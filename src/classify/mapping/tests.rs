@@ -26,6 +26,7 @@ tools:
     axes: {reversibility: irreversible, blast_radius: single, externality: outbound}
     amount: {from_arg: amount, currency_arg: currency, minor_units: true}
     confirm: sure
+  purge: {verb: delete, axes: {blast_radius: by_count}}
   run:
     verb: delete
     sql: {from_arg: sql}
@@ -48,6 +49,13 @@ fn the_blast_radius_follows_the_count() {
         assert_eq!(erase(paths.to_string().into()).blast_radius, radius);
         assert_eq!(erase(paths).blast_radius, radius);
     }
+}
+
+#[test]
+fn with_no_magnitude_by_count_follows_the_longest_list() {
+    let class = classify("purge", json!({"tags": ["old"], "ids": vec![7; 21]}));
+    assert_eq!((class.count, class.axes.blast_radius), (21, BlastRadius::Broad));
+    assert_eq!(classify("deploy", json!({"ids": vec![7; 21]})).count, 1);
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub(super) struct Condition {
     pub argument: String,
     test: Test,
     verb: Option<Verb>,
-    axes: PartialAxes,
+    pub axes: PartialAxes,
 }
 
 #[derive(Debug)]

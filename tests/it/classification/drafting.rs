@@ -89,3 +89,13 @@ async fn every_starter_is_built_in_and_a_draft_can_extend_it() {
         assert_eq!((&explained.json()["source"], &*explained.stderr), (&json!("mapping"), ""));
     }
 }
+
+#[tokio::test]
+async fn a_drafted_delete_still_counts_a_list_that_its_schema_does_not_declare() {
+    let (lab, _upstream) = lab_with(&["delete_items"]).await;
+    lab.scratch.write("gateway.yaml", lab.config.to_string());
+    lab.run(&["mappings", "init", "up", "--config", "gateway.yaml"]).await.exits(0);
+    let arguments = json!({"ids": vec![7; 21]}).to_string();
+    let explain = ["explain", "up__delete_items", "--args", &arguments, "--config", "gateway.yaml"];
+    lab.run(&explain).await.exits(0).says("irreversible broad").says("the mapping has an entry");
+}
