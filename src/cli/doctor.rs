@@ -44,7 +44,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let files = args.clients.files(&places)?;
     let mut report = Report { version: 1, drift: Drift::find(&files, &places), gateways: Vec::new() };
     if !args.json {
-        show(&report.drift, files.len());
+        show(&report.drift, files.iter().filter(|file| file.path.exists()).count());
     }
     if args.connect {
         for (config, variables) in args.configs(&files, &places) {

@@ -21,6 +21,7 @@ fn each_suggested_import_can_be_pasted() {
             .exits(0);
     }
     scratch.run(&["doctor"]).exits(0).says("no drift");
+    scratch.run(&["doctor", "--path", "typo.json"]).says("there is no file").says("in 0 client config(s)");
 }
 
 #[test]
