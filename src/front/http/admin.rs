@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::Json;
+use axum::body::Body;
 use axum::extract::State;
 use http::StatusCode;
 use http::request::Parts;
@@ -12,7 +13,12 @@ use super::gate::{Rejection, check_host, check_origin};
 use crate::runtime::{Front, Runtime};
 use crate::secret::{Secret, bearer};
 
-pub(super) async fn reload(State(runtime): State<Arc<Runtime>>, head: Parts) -> Result<Json<Value>, Rejection> {
+pub(super) async fn reload(
+    State(runtime): State<Arc<Runtime>>,
+    head: Parts,
+    body: Body,
+) -> Result<Json<Value>, Rejection> {
+    super::body::discard(body);
     let service = &runtime.snapshot().config.service;
     check_host(&head, service, runtime.front())?;
     check_origin(&head.headers, service)?;

@@ -7,22 +7,23 @@ use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use futures::StreamExt;
-use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE};
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
 use rmcp::ErrorData;
 use rmcp::model::{ClientRequest, JsonRpcMessage, RequestId};
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
 use sse_stream::SseStream;
-use tokio::time::timeout;
 
+use super::body::{self, Unread};
 use super::gate::{self, Rejection};
 use super::sessions::Sessions;
 use crate::front::restored::restored;
 use crate::front::session::{LogLevels, Session, Visit};
 use crate::limits;
-use crate::runtime::Runtime;
+use crate::model::Caller;
+use crate::runtime::{Runtime, Snapshot};
 use crate::secret::{Secret, bearer};
 use crate::wire::{self, Outline, Unreadable};
 
@@ -55,6 +56,16 @@ impl Endpoint {
             )
         };
         Arc::new(Self { with_sessions: service(true), stateless: service(false), runtime, sessions })
+    }
+
+    async fn admit(&self, head: &Parts, session: Option<&str>, snapshot: &Snapshot) -> Result<Arc<Caller>, Rejection> {
+        gate::check_host(head, &snapshot.config.service, self.runtime.front())?;
+        gate::check_origin(&head.headers, &snapshot.config.service)?;
+        let caller = gate::identify(head, snapshot).await?;
+        if session.is_some_and(|id| self.sessions.belongs_to_another(id, &caller.agent)) {
+            return Err(Rejection::new(StatusCode::NOT_FOUND, "session_not_found", "this client has no such session"));
+        }
+        Ok(caller)
     }
 
     /// Refuses a message that we have no room for, and mends one that rmcp would refuse.
@@ -93,19 +104,23 @@ pub(super) async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Reque
     let (mut head, body) = request.into_parts();
     let snapshot = endpoint.runtime.snapshot();
     let keeps_sessions = !snapshot.config.service.stateless;
-    gate::check_host(&head, &snapshot.config.service, endpoint.runtime.front())?;
-    gate::check_origin(&head.headers, &snapshot.config.service)?;
-    let caller = gate::identify(&head, &snapshot).await?;
     let session = head.headers.get("mcp-session-id").and_then(|id| id.to_str().ok()).filter(|_| keeps_sessions);
-    if session.is_some_and(|id| endpoint.sessions.belongs_to_another(id, &caller.agent)) {
-        return Err(Rejection::new(StatusCode::NOT_FOUND, "session_not_found", "this client has no such session"));
-    }
+    let caller = match endpoint.admit(&head, session, &snapshot).await {
+        Ok(caller) => caller,
+        Err(rejection) => {
+            body::discard(body);
+            return Err(rejection);
+        }
+    };
     let json_only = head.method == Method::POST && !mentions(&head.headers, ACCEPT, EVENT_STREAM);
     head.extensions.insert(Visit { caller: caller.clone(), one_way: json_only || session.is_none() });
     head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
     let body = match head.method {
-        Method::POST => read_body(&head.headers, body).await.and_then(|body| endpoint.screen(body, keeps_sessions)),
-        _ => Ok((Bytes::new(), head.method == Method::GET)),
+        Method::POST => body::read(body).await.map_err(unread).and_then(|body| endpoint.screen(body, keeps_sessions)),
+        _ => {
+            body::discard(body);
+            Ok((Bytes::new(), head.method == Method::GET))
+        }
     };
     let (body, is_endless) = match body {
         Ok(screened) => screened,
@@ -137,23 +152,15 @@ fn mentions(headers: &HeaderMap, name: http::HeaderName, media_type: &str) -> bo
         .any(|value| value.to_str().is_ok_and(|text| text.to_ascii_lowercase().contains(media_type)))
 }
 
-async fn read_body(headers: &HeaderMap, mut body: Body) -> Result<Bytes, Box<Response>> {
-    let declared = headers.get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
-    if declared.is_none_or(|length| length <= limits::MESSAGE_BYTES) {
-        match timeout(limits::HTTP_PATIENCE, Limited::new(&mut body, limits::MESSAGE_BYTES).collect()).await {
-            Ok(Ok(whole)) => return Ok(whole.to_bytes()),
-            Ok(Err(cause)) if !cause.is::<LengthLimitError>() => return Err(unreadable(Unreadable::NotJson, None)),
-            Ok(Err(_)) => {}
-            Err(_) => {
-                let reason = format!("reeflex-mcp: the body took over {} seconds", limits::HTTP_PATIENCE.as_secs());
-                return Err(rpc_error(StatusCode::REQUEST_TIMEOUT, None, ErrorData::invalid_request(reason, None)));
-            }
+fn unread(problem: Unread) -> Box<Response> {
+    match problem {
+        Unread::TooLong => unreadable(Unreadable::TooLong, None),
+        Unread::CutOff => unreadable(Unreadable::NotJson, None),
+        Unread::TooSlow => {
+            let reason = format!("reeflex-mcp: the body took over {} seconds", limits::HTTP_PATIENCE.as_secs());
+            rpc_error(StatusCode::REQUEST_TIMEOUT, None, ErrorData::invalid_request(reason, None))
         }
     }
-    // Most clients read no answer until they have sent all, and would only see a broken pipe.
-    let discard = body.into_data_stream().take_while(|chunk| std::future::ready(chunk.is_ok())).count();
-    tokio::spawn(timeout(std::time::Duration::from_secs(5), discard));
-    Err(unreadable(Unreadable::TooLong, None))
 }
 
 fn unreadable(problem: Unreadable, id: Option<RequestId>) -> Box<Response> {

@@ -1,6 +1,7 @@
 //! Serves MCP over streamable HTTP, with the routes that operate the service.
 
 mod admin;
+mod body;
 mod connections;
 mod endpoint;
 mod gate;
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::routing::{any, get, post};
+use http::StatusCode;
 use tokio_util::sync::CancellationToken;
 
 use self::endpoint::Endpoint;
@@ -80,8 +82,12 @@ pub(crate) async fn serve(runtime: &Arc<Runtime>, bind: Bind, stop: &Cancellatio
         runtime.closing.cancel();
         tokio::time::sleep(FLUSH_PATIENCE).await;
     };
+    let routes = router(runtime).fallback(async |unwanted: axum::body::Body| {
+        body::discard(unwanted);
+        StatusCode::NOT_FOUND
+    });
     tokio::select! {
-        () = connections::serve(listener, router(runtime), &runtime.closing) => {}
+        () = connections::serve(listener, routes, &runtime.closing) => {}
         () = stopping => {}
     }
     Ok(())

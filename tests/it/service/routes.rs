@@ -1,9 +1,9 @@
 //! `/mcp`, with sessions and without.
 
 use serde_json::{Value, json};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 
-use super::web::{answer, get, get_item, message, opening, post, post_call, status};
+use super::web::{add_clients, answer, get, get_item, message, opening, post, post_call, status};
 use crate::support::{Hello, Lab, Via, http_client, patiently, text_result};
 
 #[tokio::test]
@@ -28,6 +28,25 @@ async fn a_session_is_opened_used_and_ended() {
         assert_eq!(status(request.header("mcp-session-id", session)).await, 404);
     }
     assert_eq!(upstream.calls().len(), 1);
+}
+
+#[tokio::test]
+async fn a_connection_outlives_an_answer_that_came_before_the_body() {
+    let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    add_clients(&mut lab);
+    let gateway = lab.start(Via::Http);
+    let socket = tokio::net::TcpStream::connect(gateway.url("").await.trim_start_matches("http://")).await.unwrap();
+    let mut socket = BufReader::new(socket);
+    for (path, expected) in [("/mcp", 401), ("/admin/reload", 200), ("/register", 404), ("/mcp", 401)] {
+        let head = format!("POST {path} HTTP/1.1\r\nhost: localhost\r\ncontent-length: 2\r\n\r\n");
+        socket.write_all(head.as_bytes()).await.unwrap();
+        let mut line = String::new();
+        while !line.contains("HTTP/1.1") {
+            assert_ne!(patiently(socket.read_line(&mut line)).await.unwrap(), 0, "closed before {path}");
+        }
+        assert!(line.contains(&format!("HTTP/1.1 {expected}")), "{line}");
+        socket.write_all(b"{}").await.unwrap();
+    }
 }
 
 #[tokio::test]
