@@ -7,7 +7,7 @@ use rmcp::model::{CallToolRequestParams, CallToolResponse};
 
 use crate::hook::{Case, Refusal};
 use crate::model::{Caller, Client};
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, Snapshot};
 
 pub(crate) async fn call_tool(
     runtime: &Runtime,
@@ -15,20 +15,26 @@ pub(crate) async fn call_tool(
     client: &Arc<Client>,
     params: CallToolRequestParams,
 ) -> Result<CallToolResponse, ErrorData> {
-    // One version of the config serves the whole call, whatever is reloaded meanwhile.
-    let snapshot = runtime.snapshot();
-    let (hook, mode) = (&snapshot.hook, snapshot.config.mode);
-    let turn_away = |refusal| Ok(hook.turn_away(refusal, &params.name, &caller.agent, mode));
+    let turn_away = |refusal, snapshot: &Snapshot| {
+        Ok(snapshot.hook.turn_away(refusal, &params.name, &caller.agent, snapshot.config.mode))
+    };
     let _slot = match runtime.admit() {
         Ok(slot) => slot,
-        Err(refusal) => return turn_away(refusal),
+        Err(refusal) => return turn_away(refusal, &runtime.snapshot()),
     };
 
     // Route. A tool that cannot run is refused here, so that it spends no budget or approval.
-    let route = match snapshot.upstreams.route(&params.name, &caller.tools).await {
-        Ok(route) => route,
-        Err(reason) => return turn_away(Refusal::unroutable(&params.name, reason)),
+    let (snapshot, route) = loop {
+        let snapshot = runtime.snapshot();
+        match snapshot.upstreams.route(&params.name, &caller.tools).await {
+            Ok(route) => break (snapshot, route),
+            // A reload may have replaced the upstream that the call was waiting for.
+            Err(_) if !Arc::ptr_eq(&snapshot, &runtime.snapshot()) => {}
+            Err(reason) => return turn_away(Refusal::unroutable(&params.name, reason), &snapshot),
+        }
     };
+    // From here one version of the config serves the call, whatever is reloaded meanwhile.
+    let (hook, mode) = (&snapshot.hook, snapshot.config.mode);
 
     // Govern: classify, apply the guards, ask core, honour its obligations.
     let mut case = Case::open(route.routed(params), &caller.agent, &client.meta, mode);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Lab, Via, on_each_transport, text_result, tool};
+use crate::support::{Lab, Upstream, Via, on_each_transport, text_result, tool};
 
 on_each_transport!(
     nothing_runs_undecided,
@@ -60,4 +60,22 @@ async fn a_list_that_changes_during_a_call_is_refreshed(via: Via) {
     call.reply(text_result("done"));
     answer.await.ran();
     client.call("up__get_more", json!({})).await.ran();
+}
+
+#[tokio::test]
+async fn a_call_that_waits_for_an_upstream_runs_on_the_one_that_replaces_it() {
+    let (mut lab, _first) = Lab::with_upstream(Via::Stdio).await;
+    let (gateway, client) = lab.connect(Via::Stdio).await;
+    let (stuck, last) = (Upstream::start(Via::Stdio).await, Upstream::start(Via::Stdio).await);
+    stuck.on("initialize", async |_| std::future::pending().await);
+    let mut replace_with = async |upstream: &Upstream| {
+        *lab.entry() = upstream.entry("up");
+        lab.write_config();
+        gateway.signal("HUP").await;
+        upstream.processes.first(|_| true).await;
+    };
+    replace_with(&stuck).await;
+    let (answer, ()) = tokio::join!(client.call("up__get_item", json!({})), replace_with(&last));
+    answer.ran();
+    assert_eq!((stuck.calls().len(), last.calls().len()), (0, 1));
 }
