@@ -18,7 +18,6 @@
 //! # Ok(())
 //! # }
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod approver;
 mod audit;

@@ -1,6 +1,6 @@
 //! The upstreams: connecting, supervising, and the catalog of their tools.
 //!
-//! A tool is called in one place, [`Route::dispatch`], and only with a `Permit`.
+//! A tool is called in one place, `Route::dispatch`, and only with a `Permit`.
 
 mod catalog;
 mod child;
@@ -25,7 +25,6 @@ pub(crate) use catalog::{Catalog, Entry};
 pub(crate) use launch::check_variables;
 pub(crate) use listing::Listing;
 pub(crate) use method::Method;
-pub(crate) use route::Route;
 pub(crate) use subscription::Subscription;
 pub(crate) use supervisor::Supervision;
 pub(crate) use upstream::Upstream;

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use rmcp::model::Tool;
 
 use arguments::Arguments;
-pub(crate) use class::{Class, Guards, Money, Source};
+pub(crate) use class::{Class, Money, Source};
 pub(crate) use draft::draft_mapping;
 pub(crate) use mapping::Mapping;
 use names::{Bucket, NameRule};

@@ -22,7 +22,8 @@ mod hold_text;
 mod holds;
 mod import;
 mod listener;
-#[cfg(all(test, feature = "local-core"))]
+#[cfg(test)]
+#[cfg(feature = "local-core")]
 mod manual;
 mod mappings;
 mod moving;

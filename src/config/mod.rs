@@ -25,10 +25,9 @@ use std::sync::Arc;
 use url::Url;
 
 pub(crate) use self::core::{CoreConfig, DEFAULT_CORE_URL};
-pub(crate) use file::{
-    AgentSection, AuditSection, Budgets, ConfigFile, LocalCoreSection, MoneyBudget, OAuthSection, Protocol,
-    Unclassified,
-};
+pub(crate) use file::{AgentSection, AuditSection, ConfigFile, LocalCoreSection, OAuthSection, Protocol, Unclassified};
+#[cfg(feature = "local-core")]
+pub(crate) use file::{Budgets, MoneyBudget};
 pub(crate) use filter::ToolFilter;
 pub(crate) use listen::{Address, Transport};
 pub(crate) use service::{ClientConfig, JwtConfig, ServiceConfig, trusted_url};

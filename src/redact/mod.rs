@@ -13,8 +13,7 @@ mod value;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub(crate) use text::redact_text;
-pub(crate) use value::{redact_json, redact_result};
+pub(crate) use value::redact_result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Kind {

@@ -5,6 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use super::text::redact_text;
 use super::*;
 
 const PERSONAL: [(Kind, &str); 5] = [

@@ -13,7 +13,7 @@ use super::{Kind, Rewriter, email, numbers};
 /// JSON in a string of JSON is decoded this many times over. Deeper down it counts as plain text.
 const MAX_LAYERS: usize = 4;
 
-pub(crate) fn redact_text(text: &str) -> Cow<'_, str> {
+pub(super) fn redact_text(text: &str) -> Cow<'_, str> {
     redact_labelled(text, Label::None)
 }
 

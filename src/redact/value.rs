@@ -11,7 +11,7 @@ use super::label::Label;
 use super::text::{number_kind, redact_labelled, redact_text};
 
 /// Masks any JSON: strings, keys, and numbers, which become strings.
-pub(crate) fn redact_json(value: &mut Value) {
+fn redact_json(value: &mut Value) {
     redact_value(value, Label::None);
 }
 

@@ -1,7 +1,6 @@
 //! Tests of the real binary. They form one program, so that it is linked once.
 #![cfg(feature = "local-core")]
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
-#![allow(dead_code, unused_imports)]
 
 mod approvals;
 mod approver;
