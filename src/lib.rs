@@ -46,6 +46,7 @@ mod redact;
 mod rehearsal;
 mod relay;
 mod runtime;
+mod scalars;
 mod secret;
 mod text;
 mod wire;

@@ -31,10 +31,10 @@ pub(crate) mod bundled {
 
     use serde::de::DeserializeOwned;
 
-    use crate::config::scalars::Switch;
     use crate::config::{self, LocalCoreSection, MoneyBudget, environment, yaml};
     use crate::error::{Error, Result};
     use crate::local_core::{Budgets, LocalCore, Settings};
+    use crate::scalars::Switch;
 
     pub(crate) fn settings(section: &LocalCoreSection) -> Result<Settings> {
         let seconds = |name, default| environment::parsed(name).map(|set| set.map_or(default, NonZeroU32::get));

@@ -11,12 +11,12 @@ use super::config_flag::ConfigFlag;
 use super::core_choice::core_keys;
 use super::listener;
 use crate::config::environment;
-use crate::config::scalars::Switch;
 use crate::decision::Principal;
 use crate::error::{Context, Error, Result};
 use crate::local_core::LocalCore;
 use crate::local_core::server::{self, Admission};
 use crate::open_core::bundled;
+use crate::scalars::Switch;
 use crate::secret::Secret;
 
 const RESOLVERS_EXAMPLE: &str = r#"{"TOKEN": {"type": "human", "id": "NAME"}}"#;

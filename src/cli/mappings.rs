@@ -12,12 +12,12 @@ use super::surveying::{narrowed, unreachable};
 use crate::classify::{Classifier, draft_mapping};
 use crate::config::mappings::{self, Mappings};
 use crate::config::pins::Pins;
-use crate::config::scalars::Seconds;
 use crate::config::{Config, Wrapped};
 use crate::decision::Environment;
 use crate::error::{Context, Error, Result};
 use crate::lifecycle;
 use crate::runtime::Survey;
+use crate::scalars::Seconds;
 use crate::text::{escape, shell_word};
 
 /// Beside the config, when that names no folder.

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::file::LocalCoreSection;
-use super::scalars::{Seconds, Switch};
 use super::{environment, http_url};
 use crate::decision::RemoteSettings;
 use crate::error::Result;
+use crate::scalars::{Seconds, Switch};
 use crate::secret::Secret;
 
 pub(crate) const DEFAULT_CORE_URL: &str = "http://127.0.0.1:8080";

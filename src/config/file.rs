@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::scalars::{Seconds, Switch, UniqueMap, Words, written};
 use crate::decision::{Environment, Mode};
+use crate::scalars::{Seconds, Switch, UniqueMap, Words, written};
 
 /// The configuration of reeflex-mcp.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -3,8 +3,8 @@
 use globset::{Glob, GlobSet};
 
 use super::file::FilterSection;
-use super::scalars::Words;
 use crate::error::{Context, Result};
+use crate::scalars::Words;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ToolFilter {

@@ -9,7 +9,6 @@ mod filter;
 mod listen;
 pub(crate) mod mappings;
 pub(crate) mod pins;
-pub(crate) mod scalars;
 mod service;
 mod upstream;
 pub(crate) mod variables;

@@ -8,11 +8,11 @@ use rmcp::model::Tool;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::scalars::UniqueMap;
 use super::{Config, yaml};
 use crate::decision::canonical::{Sorted, sha256};
 use crate::error::{Context, Error, Result};
 use crate::limits;
+use crate::scalars::UniqueMap;
 
 const FILE_NAME: &str = "reeflex-mcp.lock";
 const HEADER: &str = "# Written by `reeflex-mcp pin`. A tool that differs from its digest here is withheld.\n";

@@ -7,11 +7,11 @@ use http::HeaderName;
 use indexmap::IndexMap;
 
 use super::file::{OAuthSection, Protocol, TargetSection, Unclassified, UpstreamSection};
-use super::scalars::{Seconds, Switch};
 use super::variables::{Binding, expand};
 use super::{ToolFilter, environment, http_url, non_blank, trusted_url, variable_name};
 use crate::decision::canonical::sha256;
 use crate::error::{Context, Error, Result};
+use crate::scalars::{Seconds, Switch};
 
 #[derive(Debug, Clone)]
 pub(crate) struct UpstreamConfig {

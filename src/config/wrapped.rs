@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::file::{Budgets, ConfigFile, LocalCoreSection, TargetSection, UpstreamSection};
-use super::scalars::{Seconds, Switch, Words};
 use super::{ChildConfig, Config, Endpoint, environment};
 use crate::decision::canonical::sha256;
 use crate::decision::{Environment, Mode};
 use crate::error::{Context, Result};
+use crate::scalars::{Seconds, Switch, Words};
 
 /// Core's own 200 would hold an ordinary agent's calls within its first hour.
 const OBJECT_BUDGET: u64 = 5000;

@@ -5,7 +5,7 @@ use serde_json::{Number, Value};
 
 use crate::classify::Money;
 use crate::classify::arguments::{self, Arguments};
-use crate::config::scalars::Switch;
+use crate::scalars::Switch;
 
 /// Beyond this a double, which is what core sums, no longer holds every whole number.
 const LARGEST: f64 = (1_u64 << 53) as f64;

@@ -18,8 +18,8 @@ use self::when::Condition;
 use super::arguments::{self, Arguments};
 use super::class::{Class, Guards, Impact, Source};
 use super::{Rules, sql};
-use crate::config::scalars::UniqueMap;
 use crate::decision::{Axes, BlastRadius, Externality, Mode, Reversibility, Verb};
+use crate::scalars::UniqueMap;
 
 /// What core assumes of an axis that it is not told.
 const OMITTED: Axes = Axes {

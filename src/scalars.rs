@@ -32,7 +32,7 @@ fn parse_scalar<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
 }
 
 /// For a key whose absence is the lenient case: one that is written but left empty must not pass for absent.
-pub(super) fn written<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+pub(crate) fn written<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
 }
 
