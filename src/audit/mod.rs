@@ -10,7 +10,7 @@ mod verify;
 pub(crate) use lines::read_lines;
 pub(crate) use log::AuditLog;
 pub(crate) use record::{Outcome, Record};
-pub(crate) use report::{Report, Stop, Tally};
+pub(crate) use report::{Limits, Report, Stop, Tally};
 pub(crate) use signer::{PublicKey, Signer};
 pub(crate) use verify::{Remark, Verification, Verifier};
 

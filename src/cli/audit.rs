@@ -13,7 +13,7 @@ use serde_json::json;
 use super::config_flag::ConfigFlag;
 use super::core_choice::read_unvalidated;
 use super::output::{self, say};
-use crate::audit::{Signer, read_lines};
+use crate::audit::{Limits, Signer, read_lines};
 use crate::error::{Context, Error, Result};
 
 /// Read and check the signed record of calls
@@ -81,6 +81,20 @@ impl Files {
         let audit =
             audit.ok_or_else(|| missing(format!("no FILE was given, and {} has no audit.path", path.display())))?;
         Ok(path.with_file_name("").join(audit))
+    }
+
+    /// The config's own budgets, if it is the config that these files belong to.
+    fn limits(&self) -> Option<Limits> {
+        let own_file = self.configured().ok()?.canonicalize().ok();
+        let is_own = self.files.is_empty() || self.files.iter().any(|file| file.canonicalize().ok() == own_file);
+        let config = read_unvalidated(&self.config).ok()??.1;
+        let is_local = config.core?.trim().eq_ignore_ascii_case("local");
+        let budgets = config.local_core.filter(|_| is_own && is_local)?.budgets;
+        Some(Limits {
+            objects_touched: budgets.objects_touched,
+            deletions: budgets.deletions,
+            external_sends: budgets.external_sends,
+        })
     }
 
     /// Visits each line with its file's name and its number, behind a progress bar on a terminal.

@@ -1,4 +1,4 @@
-//! How close each session came to the base policy's budgets in its busiest hour.
+//! How close each session came to its budgets in its busiest hour.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -12,11 +12,26 @@ const WINDOW_MINUTES: i64 = 60;
 /// Past this many, sessions that are neither among the latest nor among the busiest are forgotten.
 const MAX_SESSIONS: usize = 10_000;
 const MAX_ROWS: usize = 100;
-const BUDGETS: [(&str, f64); 4] =
-    [("objects_touched", 200.0), ("deletions", 20.0), ("external_sends", 50.0), ("money", MONEY_LIMIT)];
+const BUDGETS: [&str; 4] = ["objects_touched", "deletions", "external_sends", "money"];
 const MONEY_LIMIT: f64 = 5000.0;
 
 type Use = [f64; BUDGETS.len()];
+
+/// The budgets that the operator has changed from the base policy's.
+#[derive(Debug, Default, Clone, Copy)]
+pub(crate) struct Limits {
+    pub objects_touched: Option<u64>,
+    pub deletions: Option<u64>,
+    pub external_sends: Option<u64>,
+}
+
+impl Limits {
+    fn in_force(self) -> Use {
+        // A limit of zero would have no share to show.
+        let limit = |chosen: Option<u64>, base| chosen.unwrap_or(base).max(1) as f64;
+        [limit(self.objects_touched, 200), limit(self.deletions, 20), limit(self.external_sends, 50), MONEY_LIMIT]
+    }
+}
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Pressure {
@@ -36,6 +51,7 @@ impl Pressure {
 
 #[derive(Default)]
 pub(super) struct Budgets {
+    pub limits: Limits,
     sessions: HashMap<String, Session>,
     calls: u64,
 }
@@ -66,7 +82,7 @@ impl Budgets {
         let mut ranked: Vec<_> = self.sessions.values().collect();
         ranked.sort_unstable_by_key(|session| Reverse(session.last_call));
         if let Some(older) = ranked.get_mut(MAX_SESSIONS / 2..) {
-            older.sort_unstable_by(|a, b| b.pressure().total_cmp(&a.pressure()));
+            older.sort_unstable_by(|a, b| b.pressure(self.limits).total_cmp(&a.pressure(self.limits)));
         }
         let kept: HashSet<_> =
             ranked.iter().take(MAX_SESSIONS / 2 + MAX_ROWS).map(|session| session.last_call).collect();
@@ -76,7 +92,8 @@ impl Budgets {
     pub(super) fn finish(self) -> Vec<Pressure> {
         let mut rows = Vec::new();
         for (session_id, session) in self.sessions {
-            for ((budget, limit), peak) in BUDGETS.into_iter().zip(session.peak).filter(|(_, peak)| *peak > 0.0) {
+            let budgets = BUDGETS.into_iter().zip(self.limits.in_force());
+            for ((budget, limit), peak) in budgets.zip(session.peak).filter(|(_, peak)| *peak > 0.0) {
                 let next_step = (peak > 0.8 * limit).then(|| {
                     format!(
                         "If this is normal work, raise {budget}: in local_core.budgets, or in reeflex-core's policy."
@@ -103,8 +120,8 @@ impl Session {
         self.peak = std::array::from_fn(|budget| self.peak[budget].max(total[budget]));
     }
 
-    fn pressure(&self) -> f64 {
-        self.peak.iter().zip(BUDGETS).map(|(peak, (_, limit))| peak / limit).fold(0.0, f64::max)
+    fn pressure(&self, limits: Limits) -> f64 {
+        self.peak.iter().zip(limits.in_force()).map(|(peak, limit)| peak / limit).fold(0.0, f64::max)
     }
 }
 

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use serde::Serialize;
 
+pub(crate) use self::budgets::Limits;
 use self::budgets::{Budgets, Pressure};
 use self::entry::Entry;
 pub(crate) use self::entry::Stop;
@@ -91,6 +92,12 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    pub(crate) fn new(limits: Limits) -> Self {
+        let mut tally = Self::default();
+        tally.budgets.limits = limits;
+        tally
+    }
+
     pub(crate) fn add(&mut self, line: &[u8]) {
         match serde_json::from_slice::<Entry>(line).ok().filter(|entry| entry.version <= VERSION) {
             None => self.totals.skipped_lines += 1,

@@ -31,7 +31,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
-    let mut tally = Tally::default();
+    let mut tally = Tally::new(args.files.limits().unwrap_or_default());
     args.files.read(|_, _, line| tally.add(line))?;
     let report = tally.finish();
     if report.calls == 0 && report.skipped_lines > 0 {
@@ -67,6 +67,9 @@ impl<'a> Page<'a> {
         self.stops(Mode::Enforce, "Enforce stopped", self.report.stopped, "enforced");
         self.unmapped();
         self.budgets();
+        if self.report.would_stop > 0 {
+            self.steps.insert("When all that enforce would stop ought to be stopped, set mode: enforce.");
+        }
         if !self.steps.is_empty() {
             heading("Next steps");
         }
@@ -123,7 +126,7 @@ impl<'a> Page<'a> {
     fn budgets(&mut self) {
         let rows: Vec<_> = self.report.budgets.iter().collect();
         if !rows.is_empty() {
-            heading("Budget pressure: each session's busiest hour, against the base policy's limits");
+            heading("Budget pressure: each session's busiest hour");
         }
         self.table(["USED", "", "BUDGET", "PEAK", "SESSION", "NEXT"], &rows, |page, row| {
             [

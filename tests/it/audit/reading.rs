@@ -67,6 +67,8 @@ async fn the_report_says_what_enforce_would_break() {
     assert_eq!([&report["calls"], &report["would_stop"], &report["budgets"][0]["peak"]], [5, 4, 25]);
     assert_eq!([&report["unmapped"][0]["tool"], &report["budgets"][0]["budget"]], ["frobnicate", "deletions"]);
     lab.run(&["audit", "report"]).await.exits(0).says("reeflex-mcp mappings init up");
+    lab.config["local_core"] = json!({"budgets": {"objects_touched": 5000}});
+    lab.run(&["audit", "report", FILE]).await.exits(0).says("29 of 5,000").says("25 of 20");
     lab.scratch.write("other/gateway.yaml", "audit: {path: ../audit.jsonl}");
     lab.config["audit"] = json!({});
     lab.run(&["audit", "verify"]).await.exits(2).says("has no audit.path");
