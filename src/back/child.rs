@@ -1,35 +1,32 @@
-//! An upstream that is a child process: its pipes, its stderr and its end.
+//! An upstream that is a child process: its pipes and its end.
 
-use std::collections::VecDeque;
 use std::io;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 use rmcp::RoleClient;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
-use tokio::process::{ChildStderr, ChildStdout};
+use tokio::process::ChildStdout;
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::launch::Launch;
+use super::output::Output;
 use super::switchboard::Switchboard;
 use crate::config::ChildConfig;
 use crate::error::{Context, Error, Result};
 use crate::limits;
-use crate::text::clip;
 use crate::wire::{self, Line, LineReader, LineWriter, Outline, Unreadable};
 
 /// How long a child gets after its input ends, and again after SIGTERM. Clients give us two seconds in all.
 const GRACE: Duration = Duration::from_millis(700);
 /// How long to go on reading from a child that has exited, in case a grandchild holds its pipes.
 const LAST_WORDS: Duration = Duration::from_millis(200);
-const QUOTED_LINES: usize = 8;
-const LOGGED_LINE_BYTES: usize = 4096;
+const CLEAN_COPY_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Dropping it also stops the process, without waiting.
 pub(super) struct Child {
@@ -54,7 +51,7 @@ impl Child {
         else {
             return Err(Error::new("cannot open its pipes"));
         };
-        let output = Arc::new(Output { name: name.to_owned(), secrets: launch.secrets, last_lines: Mutex::default() });
+        let output = Arc::new(Output::new(name, launch.secrets));
         let (unwanted, gone) = (CancellationToken::new(), CancellationToken::new());
         let pipes = Pipes {
             reader: LineReader::new(stdout, limits::MESSAGE_BYTES),
@@ -118,49 +115,6 @@ async fn wait_or_stop(process: &mut dyn ChildWrapper, unwanted: &CancellationTok
     }
 }
 
-/// What a child prints that is not MCP.
-struct Output {
-    name: String,
-    secrets: Vec<String>,
-    last_lines: Mutex<VecDeque<String>>,
-}
-
-impl Output {
-    fn log(&self, stream: &str, line: &[u8]) -> String {
-        let text = self
-            .secrets
-            .iter()
-            .fold(String::from_utf8_lossy(line).into_owned(), |text, secret| text.replace(secret, "***"));
-        let text = clip(&text, LOGGED_LINE_BYTES);
-        tracing::info!(upstream = self.name, "upstream '{}' {stream}: {text}", self.name);
-        text.to_owned()
-    }
-
-    async fn log_stderr(self: Arc<Self>, stderr: ChildStderr) {
-        let mut lines = LineReader::new(stderr, limits::MESSAGE_BYTES);
-        while let Some(line) = lines.next().await {
-            let text =
-                self.log("stderr", if let Line::Whole(line) = &line { line } else { b"(a line too long to log)" });
-            // A stack trace would crowd out the cause, which Node and Java print above it.
-            if text.trim_start().starts_with("at ") || !text.contains(char::is_alphabetic) {
-                continue;
-            }
-            let mut last_lines = self.last_lines.lock();
-            last_lines.push_back(clip(&text, 300).to_owned());
-            if last_lines.len() > QUOTED_LINES {
-                last_lines.pop_front();
-            }
-        }
-    }
-
-    fn epitaph(&self, status: &str) -> String {
-        match self.last_lines.lock().make_contiguous() {
-            [] => status.to_owned(),
-            lines => format!("{status}; its last stderr lines: {}", lines.join(" | ")),
-        }
-    }
-}
-
 pub(super) struct Pipes {
     reader: LineReader<ChildStdout>,
     writer: Option<LineWriter>,
@@ -171,6 +125,20 @@ pub(super) struct Pipes {
 }
 
 impl Pipes {
+    /// A `print` with no line break buries the next reply. A debug copy of a reply looks the same, so the call fails
+    /// only if no readable one follows.
+    fn noise(&self, line: &[u8]) {
+        self.output.log("stdout", line);
+        let buried = Outline::of(memchr::memchr(b'{', line).map_or(&[], |start| &line[start..]));
+        if buried.is_reply() && buried.is_answer() && buried.id.is_some() {
+            let board = self.board.clone();
+            tokio::spawn(async move {
+                sleep(CLEAN_COPY_PATIENCE).await;
+                board.garbled(buried.id.as_ref(), "its reply cannot be read: other output is on the same line".into());
+            });
+        }
+    }
+
     fn unreadable(&self, outline: &Outline, problem: &Unreadable) {
         tracing::warn!("upstream '{}' sent a message that was dropped: {problem}", self.output.name);
         match (&outline.id, &self.writer) {
@@ -201,11 +169,11 @@ impl Transport<RoleClient> for Pipes {
                 () = self.gone.cancelled() => None,
             };
             match line {
-                Some(Line::Whole(line)) => match (wire::from_upstream(&line), &line) {
-                    (Ok(message), _) => return Some(message),
-                    (Err(problem), line) => match Outline::of(line) {
+                Some(Line::Whole(line)) => match wire::from_upstream(&line) {
+                    Ok(message) => return Some(message),
+                    Err(problem) => match Outline::of(&line) {
                         outline if outline.is_reply() || outline.is_request() => self.unreadable(&outline, &problem),
-                        _ => drop(self.output.log("stdout", line)),
+                        _ => self.noise(&line),
                     },
                 },
                 Some(Line::TooLong(outline)) => self.unreadable(&outline, &Unreadable::TooLong),

@@ -1,12 +1,13 @@
 //! One request to a connected upstream: its `_meta`, its progress, its time-out and its end.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use rmcp::model::{
     ClientRequest, CustomNotification, CustomRequest, GetExtensions, JsonObject, RequestMetaObject, ServerPeerInfo,
 };
-use rmcp::service::{PeerRequestOptions, RequestHandle};
+use rmcp::service::PeerRequestOptions;
 use rmcp::{Peer, RoleClient, ServiceError};
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -15,6 +16,7 @@ use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::connect::EXIT_PATIENCE;
+use super::pending::Pending;
 use super::switchboard::{Line, Notice, Switchboard};
 use super::{Method, http};
 use crate::model::{Client, Failure, Mask};
@@ -23,8 +25,6 @@ use crate::model::{Client, Failure, Mask};
 const NOTICE_BACKLOG: usize = 65_536;
 /// The time-out while a person may be answering the upstream's question.
 const ASKING_TIMEOUT: Duration = Duration::from_secs(600);
-/// An upstream may go on with an abandoned call, so for this long it still counts as a possible cause.
-const ABANDONED_FOR: Duration = Duration::from_secs(30);
 const RESERVED_META: &str = "io.modelcontextprotocol/";
 
 pub(super) struct Connection {
@@ -32,6 +32,7 @@ pub(super) struct Connection {
     pub info: Arc<ServerPeerInfo>,
     board: Arc<Switchboard>,
     over_http: bool,
+    has_served: AtomicBool,
     exchanges: TaskTracker,
     reservations: TaskTracker,
 }
@@ -43,7 +44,8 @@ impl Connection {
         board: Arc<Switchboard>,
         over_http: bool,
     ) -> Self {
-        Self { peer, info, board, over_http, exchanges: TaskTracker::new(), reservations: TaskTracker::new() }
+        let (exchanges, reservations) = (TaskTracker::new(), TaskTracker::new());
+        Self { peer, info, board, over_http, has_served: AtomicBool::new(false), exchanges, reservations }
     }
 
     pub(super) fn is_modern(&self) -> bool {
@@ -53,6 +55,11 @@ impl Connection {
     /// Whether it has a session that the server could forget.
     pub(super) fn may_expire(&self) -> bool {
         self.over_http && !self.is_modern()
+    }
+
+    /// Whether it has given some client a result.
+    pub(super) fn has_served(&self) -> bool {
+        self.has_served.load(Ordering::Relaxed)
     }
 
     pub(super) fn lose(&self, reason: String) {
@@ -119,10 +126,8 @@ impl Connection {
         let mut options = PeerRequestOptions::no_options();
         options.meta = client.map(|client| self.meta_for(client));
         let sent = self.peer.send_cancellable_request(request, options).await;
-        let mut pending = Pending {
-            sent: Some(sent.map_err(|_| Failure::Unavailable("the connection has closed".into()))?),
-            board: &self.board,
-        };
+        let sent = sent.map_err(|_| Failure::Unavailable("the connection has closed".into()))?;
+        let mut pending = Pending::new(sent, &self.board, client);
         let cancelled = async {
             if let Some(client) = client { client.cancelled.cancelled().await } else { std::future::pending().await }
         };
@@ -150,6 +155,7 @@ impl Connection {
                     while let (Ok(notice), Some(client)) = (noticed.try_recv(), client) {
                         let _ = timeout(limit, relay(*notice, client, mask)).await;
                     }
+                    self.has_served.fetch_or(client.is_some() && answer.is_ok(), Ordering::Relaxed);
                     return match answer {
                         Ok(result) => Ok(result),
                         Err(error) => Err(self.explain(error).await),
@@ -214,32 +220,4 @@ async fn relay(notice: Notice, client: &Client, mask: Option<Mask>) {
         *token = client.meta.get("progressToken").cloned().unwrap_or(Value::Null);
     }
     client.notify(method, params).await;
-}
-
-/// A request that awaits its answer. Dropping it tells the upstream to stop.
-struct Pending<'a> {
-    sent: Option<RequestHandle<RoleClient>>,
-    board: &'a Arc<Switchboard>,
-}
-
-impl Pending<'_> {
-    async fn answer(&mut self) -> Result<JsonObject, ServiceError> {
-        let Some(sent) = &mut self.sent else { return Err(ServiceError::TransportClosed) };
-        let answer = (&mut sent.rx).await.unwrap_or(Err(ServiceError::TransportClosed));
-        let result = self.board.hang_up(&sent.id);
-        self.sent = None;
-        answer.and_then(|_| result.ok_or(ServiceError::UnexpectedResponse))
-    }
-}
-
-impl Drop for Pending<'_> {
-    fn drop(&mut self) {
-        let (Some(sent), Ok(runtime)) = (self.sent.take(), tokio::runtime::Handle::try_current()) else { return };
-        let (board, id) = (self.board.clone(), sent.id.clone());
-        runtime.spawn(async move {
-            let _ = timeout(ABANDONED_FOR, sent.cancel(Some("the caller is no longer waiting".into()))).await;
-            sleep(ABANDONED_FOR).await;
-            board.hang_up(&id);
-        });
-    }
 }

@@ -19,6 +19,8 @@ use crate::wire::verbatim;
 
 /// One slow upstream holds up a merged list for no longer than this.
 const LIST_PATIENCE: Duration = Duration::from_secs(10);
+/// How long a merged list waits for an upstream that is coming straight back.
+const RESTART_PATIENCE: Duration = Duration::from_secs(2);
 /// The most resources, templates or prompts that are read from one upstream.
 const MAX_ITEMS: usize = 100_000;
 /// Fresh cursors that lead to nothing new must end too.
@@ -83,7 +85,7 @@ impl Upstream {
         client: Option<&Arc<Client>>,
         limit: Duration,
     ) -> Option<Arc<[Value]>> {
-        if !self.offers(listing) || !self.is_up() {
+        if !self.offers(listing) || !matches!(timeout(RESTART_PATIENCE, self.connection()).await, Ok(Ok(_))) {
             return None;
         }
         let limit = limit.min(LIST_PATIENCE);

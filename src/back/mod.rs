@@ -11,6 +11,8 @@ mod launch;
 mod listing;
 mod method;
 mod names;
+mod output;
+mod pending;
 mod questions;
 mod route;
 mod subscription;

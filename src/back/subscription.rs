@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use rmcp::ServiceError;
 use rmcp::model::{JsonObject, SubscriptionFilter};
+use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
@@ -21,7 +22,18 @@ const RELISTEN_DELAY: Duration = Duration::from_secs(1);
 /// Shared by all clients that watch one resource. The upstream is told when the last lets go.
 pub(crate) struct Subscription {
     pub upstream: String,
-    _wanted: DropGuard,
+    wanted: DropGuard,
+    keeper: JoinHandle<()>,
+}
+
+impl Subscription {
+    /// Lets go. The last to do so waits until the upstream has been told.
+    pub(crate) async fn release(self: Arc<Self>) {
+        if let Some(Self { wanted, keeper, .. }) = Arc::into_inner(self) {
+            drop(wanted);
+            let _ = keeper.await;
+        }
+    }
 }
 
 /// Locked across requests, so that a late unsubscribe cannot undo a new subscribe.
@@ -37,17 +49,18 @@ impl Upstream {
         if let Some(shared) = table.get(uri).and_then(Weak::upgrade) {
             return Ok(shared);
         }
-        let connection = self.connection().await.map_err(Failure::Unavailable)?;
-        let listening = watch(&connection, uri, limit).await?;
+        let subscribe = |connection: Arc<Connection>| async move {
+            watch(&connection, uri, limit).await.map(|listening| (listening, connection))
+        };
+        let (listening, connection) = self.in_session(subscribe).await?;
         let unwanted = CancellationToken::new();
-        let subscription =
-            Arc::new(Subscription { upstream: self.config.name.clone(), _wanted: unwanted.clone().drop_guard() });
-        table.insert(uri.to_owned(), Arc::downgrade(&subscription));
-        let (upstream, uri) = (self.clone(), uri.to_owned());
-        tokio::spawn(async move {
-            unwanted.run_until_cancelled(upstream.renew(&uri, connection, listening, limit)).await;
-            upstream.unsubscribe(&uri, limit).await;
+        let (upstream, watched, wanted) = (self.clone(), uri.to_owned(), unwanted.clone().drop_guard());
+        let keeper = tokio::spawn(async move {
+            unwanted.run_until_cancelled(upstream.renew(&watched, connection, listening, limit)).await;
+            upstream.unsubscribe(&watched, limit).await;
         });
+        let subscription = Arc::new(Subscription { upstream: self.config.name.clone(), wanted, keeper });
+        table.insert(uri.to_owned(), Arc::downgrade(&subscription));
         Ok(subscription)
     }
 

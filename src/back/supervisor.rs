@@ -80,12 +80,7 @@ impl Supervisor {
         while !retired.is_cancelled() {
             match connector.connect().await {
                 Ok((link, tools)) => {
-                    let connected_at = Instant::now();
-                    let lost = self.serve(link, tools, delay).await;
-                    if connected_at.elapsed() > STABLE {
-                        delay = FIRST_DELAY;
-                    }
-                    if let Some(reason) = lost {
+                    if let Some(reason) = self.serve(link, tools, &mut delay).await {
                         tracing::warn!("upstream '{}' was lost: {reason}; reconnecting", config.name);
                     }
                 }
@@ -99,7 +94,7 @@ impl Supervisor {
     }
 
     /// Serves one connection. Returns why it was lost, or `None` if the upstream was retired.
-    async fn serve(&self, link: Link, tools: Vec<Tool>, next_delay: Duration) -> Option<String> {
+    async fn serve(&self, link: Link, tools: Vec<Tool>, next_delay: &mut Duration) -> Option<String> {
         let Upstream { config, retired, .. } = &*self.upstream;
         let (connection, connected_at) = (link.connection.clone(), Instant::now());
         let target = &config.target;
@@ -118,7 +113,11 @@ impl Supervisor {
             () = async { tokio::join!(self.upstream.send_log_level(&connection), self.keep_tools_current(&link)); } => None,
         };
         if let Some(reason) = &lost {
-            let back_soon = next_delay <= SHORT_DELAY || connected_at.elapsed() > STABLE;
+            // A server that works is not kept waiting, however often it ends its sessions.
+            if connected_at.elapsed() > STABLE || connection.may_expire() && connection.has_served() {
+                *next_delay = FIRST_DELAY;
+            }
+            let back_soon = *next_delay <= SHORT_DELAY;
             self.enter(if back_soon { Phase::Reconnecting } else { Phase::Down(reason.clone()) }, None);
         }
         let (halted, is_retired) = (self.shared.halted.clone(), lost.is_none());

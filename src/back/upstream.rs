@@ -158,14 +158,20 @@ impl Upstream {
         client: Option<&Arc<Client>>,
         limit: Duration,
     ) -> Result<JsonObject, Failure> {
+        let params = &params;
+        self.in_session(|connection| async move { connection.request(method, params.clone(), client, limit).await })
+            .await
+    }
+
+    /// Makes a request that is safe to repeat, and once more on a new session if the old one is forgotten.
+    pub(super) async fn in_session<T, F: Future<Output = Result<T, Failure>>>(
+        &self,
+        request: impl Fn(Arc<Connection>) -> F,
+    ) -> Result<T, Failure> {
         let connection = self.connection().await.map_err(Failure::Unavailable)?;
-        match connection.request(method, params.clone(), client, limit).await {
+        match request(connection.clone()).await {
             Err(Failure::SessionExpired) => {
-                self.connection_after(&connection)
-                    .await
-                    .map_err(Failure::Unavailable)?
-                    .request(method, params, client, limit)
-                    .await
+                request(self.connection_after(&connection).await.map_err(Failure::Unavailable)?).await
             }
             answer => answer,
         }

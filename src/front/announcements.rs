@@ -41,6 +41,9 @@ impl Interests {
         };
         if let Some(meta) = params.get_mut("_meta").and_then(|meta| meta.as_object_mut()) {
             meta.shift_remove("io.modelcontextprotocol/subscriptionId");
+            if meta.is_empty() {
+                params.shift_remove("_meta");
+            }
         }
         Some((method, params))
     }

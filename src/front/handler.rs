@@ -19,6 +19,16 @@ use crate::wire::convert;
 /// A brief wait lets quick optional upstreams have their instructions in the handshake.
 const HANDSHAKE_PATIENCE: Duration = Duration::from_millis(500);
 const MAX_SUBSCRIPTIONS: usize = 10_000;
+const METHODS_WITH_PARAMS: [&str; 8] = [
+    "tools/call",
+    "prompts/get",
+    "resources/read",
+    "resources/subscribe",
+    "resources/unsubscribe",
+    "completion/complete",
+    "logging/setLevel",
+    "subscriptions/listen",
+];
 
 type Context = RequestContext<RoleServer>;
 type Answer<T> = Result<T, ErrorData>;
@@ -152,7 +162,10 @@ impl ServerHandler for Session {
     }
 
     async fn unsubscribe(&self, params: UnsubscribeRequestParams, _: Context) -> Answer<()> {
-        self.interests.lock().subscriptions.remove(&params.uri);
+        let subscription = self.interests.lock().subscriptions.remove(&params.uri);
+        if let Some(subscription) = subscription {
+            subscription.release().await;
+        }
         Ok(())
     }
 
@@ -189,6 +202,22 @@ impl ServerHandler for Session {
             join_all(snapshot.upstreams.members.iter().map(|member| member.upstream.set_log_level(lowest))).await;
         }
         Ok(())
+    }
+
+    /// rmcp sends a known method here too, if its params do not fit.
+    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Answer<CustomResult> {
+        Err(match request.method {
+            method if METHODS_WITH_PARAMS.contains(&method.as_str()) => {
+                ErrorData::invalid_params(format!("reeflex-mcp: the params of {method} are not valid"), None)
+            }
+            method => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None),
+        })
+    }
+
+    async fn on_cancelled(&self, cancelled: CancelledNotificationParam, _: NotificationContext<RoleServer>) {
+        if let Some((request, reason)) = cancelled.request_id.zip(cancelled.reason) {
+            self.cancel_reasons.note(request, &reason);
+        }
     }
 
     async fn on_progress(&self, progress: ProgressNotificationParam, _: NotificationContext<RoleServer>) {

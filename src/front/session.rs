@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::announcements::Interests;
-use crate::model::{Caller, Client, LogLevel, ProgressRoutes};
+use crate::model::{Caller, CancelReasons, Client, LogLevel, ProgressRoutes};
 use crate::runtime::Runtime;
 
 /// What the HTTP front found out about a request.
@@ -30,6 +30,7 @@ pub(super) struct Session {
     pub runtime: Arc<Runtime>,
     pub interests: Arc<Mutex<Interests>>,
     pub progress_routes: Arc<ProgressRoutes>,
+    pub cancel_reasons: Arc<CancelReasons>,
     id: u64,
     log_levels: Arc<LogLevels>,
     announcer: OnceLock<AbortOnDropHandle<()>>,
@@ -42,6 +43,7 @@ impl Session {
             runtime,
             interests: Arc::default(),
             progress_routes: Arc::default(),
+            cancel_reasons: Arc::default(),
             id: SESSIONS.fetch_add(1, Ordering::Relaxed),
             log_levels,
             announcer: OnceLock::new(),
@@ -88,6 +90,7 @@ impl Session {
                 one_way,
                 log_level,
                 progress_routes: self.progress_routes.clone(),
+                cancel_reasons: self.cancel_reasons.clone(),
             }),
         ))
     }
@@ -106,6 +109,7 @@ impl Session {
                 one_way: false,
                 log_level: None,
                 progress_routes: self.progress_routes.clone(),
+                cancel_reasons: self.cancel_reasons.clone(),
             });
             audience.sole.iter().for_each(|sole| sole.arrive(Some(client.clone())));
             let announce = super::announcements::to_session(

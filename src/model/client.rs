@@ -13,6 +13,7 @@ use rmcp::{ErrorData, Peer, RoleClient, RoleServer, ServiceError};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
+use super::CancelReasons;
 use crate::wire::verbatim;
 
 /// Rewrites whatever a call sends to its client, as an obligation demands.
@@ -68,6 +69,7 @@ pub(crate) struct Client {
     pub one_way: bool,
     pub log_level: Option<LogLevel>,
     pub progress_routes: Arc<ProgressRoutes>,
+    pub cancel_reasons: Arc<CancelReasons>,
 }
 
 impl Client {

@@ -1,6 +1,7 @@
 //! The few types that the front and the back share.
 
 mod audience;
+mod cancel_reasons;
 mod client;
 mod failure;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use rmcp::model::CallToolRequestParams;
 
 pub(crate) use audience::{Audience, Event, List, SoleClient};
+pub(crate) use cancel_reasons::CancelReasons;
 pub(crate) use client::{Client, LogLevel, Mask, ProgressRoutes, RelatedRequest};
 pub(crate) use failure::Failure;
 

@@ -1,5 +1,6 @@
 //! Finds the upstream that a prompt's name or a resource's URI belongs to.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use futures::future::join_all;
@@ -11,16 +12,14 @@ fn keys(items: &Arc<[Value]>, listing: Listing) -> impl Iterator<Item = &str> {
     items.iter().filter_map(move |item| item.get(listing.key())?.as_str())
 }
 
-async fn known(members: &[&Member], listing: Listing) -> Vec<Arc<[Value]>> {
-    join_all(members.iter().map(|member| member.upstream.known(listing, member.config.call_timeout))).await
-}
-
 /// With the upstream's own name for it.
 pub(super) async fn of_prompt<'a>(upstreams: &'a Upstreams, name: &str) -> Option<(&'a Member, String)> {
     let possible = upstreams.members.iter().filter(|member| member.own_name(name).is_some());
     upstreams.settle(possible.clone()).await;
     let candidates: Vec<_> = possible.filter(|member| member.upstream.offers(Listing::Prompts)).collect();
-    let lists = if candidates.len() > 1 { known(&candidates, Listing::Prompts).await } else { Vec::new() };
+    let rivals = if candidates.len() > 1 { &candidates[..] } else { &[] };
+    let lists =
+        join_all(rivals.iter().map(|member| member.upstream.known(Listing::Prompts, member.config.call_timeout))).await;
     let listed = candidates
         .iter()
         .zip(&lists)
@@ -31,27 +30,35 @@ pub(super) async fn of_prompt<'a>(upstreams: &'a Upstreams, name: &str) -> Optio
 
 /// The upstreams to try, in order: one, unless nobody lists the URI, as with a link in a tool's result.
 pub(super) async fn of_resource<'a>(upstreams: &'a Upstreams, uri: &str) -> Vec<&'a Member> {
-    upstreams.settle(upstreams.members.iter()).await;
-    let candidates: Vec<_> =
-        upstreams.members.iter().filter(|member| member.upstream.offers(Listing::Resources)).collect();
-    if candidates.len() <= 1 {
-        return candidates;
+    let offers = |member: &&Member| member.upstream.offers(Listing::Resources);
+    let possible =
+        Vec::from_iter(upstreams.members.iter().filter(|member| member.upstream.is_starting() || offers(member)));
+    let mut candidates = Vec::new();
+    // One at a time, so that a slow upstream does not hold up those before it.
+    for &member in &possible {
+        upstreams.settle(std::iter::once(member)).await;
+        if !offers(&member) {
+            continue;
+        }
+        if possible.len() == 1 {
+            return vec![member];
+        }
+        let known = |listing| member.upstream.known(listing, member.config.call_timeout);
+        let (resources, templates) = tokio::join!(known(Listing::Resources), known(Listing::Templates));
+        let listed = || keys(&resources, Listing::Resources).chain(keys(&templates, Listing::Templates));
+        if listed().any(|key| key == uri) {
+            return vec![member];
+        }
+        let closeness =
+            keys(&templates, Listing::Templates).filter_map(|template| literal_bytes_matched(template, uri)).max();
+        let uses_scheme = listed().any(|key| key.split(':').next() == uri.split(':').next());
+        candidates.push((member, closeness, uses_scheme));
     }
-    let (resources, templates) =
-        tokio::join!(known(&candidates, Listing::Resources), known(&candidates, Listing::Templates));
-    let patterns = |index: usize| keys(&templates[index], Listing::Templates);
-    let all_keys = |index: usize| keys(&resources[index], Listing::Resources).chain(patterns(index));
-    let closeness = |index: usize| {
-        let exact = all_keys(index).any(|key| key == uri).then_some(usize::MAX);
-        exact.or_else(|| patterns(index).filter_map(|template| literal_bytes_matched(template, uri)).max())
-    };
-    let owner = (0..candidates.len()).filter_map(|index| Some((std::cmp::Reverse(closeness(index)?), index))).min();
-    if let Some((_, index)) = owner {
-        return vec![candidates[index]];
+    candidates.sort_by_key(|&(_, closeness, uses_scheme)| Reverse((closeness, uses_scheme)));
+    if let [(owner, Some(_), _), ..] = candidates[..] {
+        return vec![owner];
     }
-    let uses_scheme = |index: &usize| all_keys(*index).any(|key| key.split(':').next() == uri.split(':').next());
-    let (likely, others): (Vec<_>, Vec<_>) = (0..candidates.len()).partition(uses_scheme);
-    likely.into_iter().chain(others).map(|index| candidates[index]).collect()
+    candidates.into_iter().map(|(member, ..)| member).collect()
 }
 
 /// How much of `uri` the template spells out, if it matches. An expression matches anything.

@@ -7,7 +7,7 @@ use super::Outline;
 
 const READ_BYTES: usize = 64 << 10;
 /// PowerShell and .NET start a stream with one.
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) enum Line {
     /// Not blank, and without its line ending.

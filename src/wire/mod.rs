@@ -4,6 +4,7 @@
 //! path for tool calls, and an answer for every message that cannot be read.
 
 mod decode;
+mod events;
 mod lines;
 mod outline;
 mod pipe;
@@ -15,6 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use decode::{Unreadable, from_client, from_upstream};
+pub(crate) use events::{EventReader, StreamEvent};
 pub(crate) use lines::{Line, LineReader};
 pub(crate) use outline::Outline;
 pub(crate) use pipe::LineWriter;

@@ -1,16 +1,14 @@
 //! An upstream's event stream, passed through the switchboard on its way to rmcp.
 
-use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use futures::stream::{BoxStream, StreamExt};
+use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use rmcp::model::{JsonRpcMessage, RequestId};
-use sse_stream::{Sse, SseStream};
+use sse_stream::Sse;
 
 use crate::back::switchboard::Switchboard;
 use crate::limits;
-use crate::wire::{self, Outline, Unreadable};
+use crate::wire::{self, EventReader, Outline, StreamEvent, Unreadable};
 
 /// Room for an event's other fields, beside a message of the greatest length.
 const FRAMING_BYTES: usize = 1024;
@@ -22,45 +20,32 @@ pub(super) fn sorted_events(
     board: Arc<Switchboard>,
     origin: Option<RequestId>,
 ) -> BoxStream<'static, Result<Sse, sse_stream::Error>> {
-    let sorter = Arc::new(Sorter { board, origin, unparsed_bytes: AtomicUsize::new(0) });
-    let counter = sorter.clone();
-    let chunks = response.bytes_stream().map(move |chunk| {
-        let chunk = chunk.map_err(|error| io::Error::other(error.without_url()))?;
-        counter.count(&chunk).map(|()| chunk)
+    let sorter = Sorter { board, origin };
+    let mut reader = EventReader::new(limits::MESSAGE_BYTES + FRAMING_BYTES);
+    let batches = response.bytes_stream().map(move |chunk| -> Result<_, sse_stream::Error> {
+        let chunk = chunk.map_err(|error| sse_stream::Error::Body(error.without_url().into()))?;
+        let events = reader.feed(&chunk).map_err(|problem| {
+            sorter.unreadable(sorter.origin.as_ref(), &problem);
+            sse_stream::Error::Body(problem.into())
+        })?;
+        Ok(stream::iter(Vec::from_iter(events.into_iter().map(|event| Ok(sorter.sort(event))))))
     });
-    SseStream::from_bytes_stream(chunks).map(move |event| event.map(|event| sorter.sort(event))).boxed()
+    batches.try_flatten().boxed()
 }
 
 struct Sorter {
     board: Arc<Switchboard>,
     origin: Option<RequestId>,
-    /// Read since the last event ended.
-    unparsed_bytes: AtomicUsize,
 }
 
 impl Sorter {
-    fn count(&self, chunk: &[u8]) -> io::Result<()> {
-        let earlier = self.unparsed_bytes.fetch_add(chunk.len(), Ordering::Relaxed);
-        if earlier > limits::MESSAGE_BYTES + FRAMING_BYTES {
-            self.unreadable(self.origin.as_ref(), &Unreadable::TooLong);
-            return Err(io::Error::other(Unreadable::TooLong));
-        }
-        // Keep-alive comments make no event, and must not add up to the limit.
-        if earlier == 0 && chunk.starts_with(b":") && chunk.ends_with(b"\n") {
-            self.unparsed_bytes.store(0, Ordering::Relaxed);
-        }
-        Ok(())
-    }
-
-    fn sort(&self, mut event: Sse) -> Sse {
-        self.unparsed_bytes.store(0, Ordering::Relaxed);
+    fn sort(&self, StreamEvent { head: mut event, data }: StreamEvent) -> Sse {
         let is_message = event.event.as_deref().is_none_or(|kind| kind.is_empty() || kind == "message");
-        let Some(data) = event.data.take().filter(|data| is_message && !data.trim().is_empty()) else { return event };
-        let message = if data.len() > limits::MESSAGE_BYTES {
-            Err(Unreadable::TooLong)
-        } else {
-            wire::from_upstream(data.as_bytes())
-        };
+        if !is_message || data.trim_ascii().is_empty() {
+            return event;
+        }
+        let message =
+            if data.len() > limits::MESSAGE_BYTES { Err(Unreadable::TooLong) } else { wire::from_upstream(&data) };
         match message {
             Ok(reply @ JsonRpcMessage::Response(_)) => {
                 event.data = self.board.sort(reply, None).and_then(|receipt| serde_json::to_string(&receipt).ok());
@@ -73,7 +58,7 @@ impl Sorter {
                 self.board.sort(other, self.origin.as_ref()).into_iter().for_each(|message| self.board.deliver(message))
             }
             Err(problem) => {
-                let outline = Outline::of(data.as_bytes());
+                let outline = Outline::of(&data);
                 self.unreadable(outline.id.as_ref().or(self.origin.as_ref()).filter(|_| outline.is_reply()), &problem);
             }
         }

@@ -69,3 +69,13 @@ async fn questions_and_cancelled_calls_do_not_outlast_the_input() {
     assert!(asking.await.text().contains("the client has closed its input"));
     assert_eq!(rig.gateway.exit_code().await, Some(0));
 }
+
+#[tokio::test]
+async fn params_that_do_not_fit_are_told_from_an_unknown_method() {
+    let Rig { client, .. } = &Rig::new(Via::Stdio, Via::Stdio).await;
+    for (method, code) in
+        [("tools/call", -32602), ("resources/read", -32602), ("logging/setLevel", -32602), ("resources/write", -32601)]
+    {
+        assert_eq!(client.request(method, json!({})).await.error()["code"], code, "{method}");
+    }
+}

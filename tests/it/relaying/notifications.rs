@@ -92,3 +92,16 @@ async fn a_modern_client_gets_the_log_messages_that_its_request_asks_for() {
     }
     assert_eq!(heard(client, "notifications/message").len(), 1);
 }
+
+#[tokio::test]
+async fn an_unsubscribe_is_answered_only_after_the_upstream_has_answered_it() {
+    let Rig { upstream, client, .. } = &Rig::new(Via::Stdio, Via::Stdio).await;
+    let (resource, requests) = (json!({"uri": "doc://a"}), upstream.intercept("resources/unsubscribe"));
+    client.request("resources/subscribe", resource.clone()).await.result();
+    let answer = client.begin("leaving".into(), "resources/unsubscribe", resource).await;
+    let request = requests.first(|_| true).await;
+    client.request("ping", json!({})).await.result();
+    assert!(client.received.matching(|message| message["id"] == "leaving").is_empty());
+    request.answer_as_usual();
+    answer.await.result();
+}

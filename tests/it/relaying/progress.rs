@@ -77,8 +77,11 @@ async fn the_upstream_is_told_of_a_cancellation(front: Via, back: Via) {
     let calls = upstream.intercept("get_item");
     let _wait = client.begin("doomed".into(), "tools/call", get_item(json!({}))).await;
     let call = calls.first(|_| true).await;
-    client.notify(CANCELLED, json!({"requestId": "doomed"})).await;
-    assert_eq!(upstream.hears(CANCELLED).await["params"]["requestId"], call.request["id"]);
+    client.notify(CANCELLED, json!({"requestId": "doomed", "reason": "too slow"})).await;
+    assert_eq!(
+        upstream.hears(CANCELLED).await["params"],
+        json!({"requestId": call.request["id"], "reason": "too slow"})
+    );
     call.answer_as_usual();
     client.call("up__create_item", json!({})).await.ran();
     assert!(client.received.matching(|message| message["id"] == "doomed").is_empty());

@@ -111,3 +111,15 @@ async fn instructions_are_merged_and_only_what_an_upstream_has_is_offered() {
     assert_eq!(introduction["capabilities"], json!({"tools": {"listChanged": true}}));
     assert_eq!(client.request("ping", json!({})).await.result(), json!({}));
 }
+
+#[tokio::test]
+async fn a_read_does_not_wait_for_upstreams_after_its_owner() {
+    let (mut lab, owner) = Lab::with_upstream(Via::Stdio).await;
+    let later = lab.add_upstream("later", Via::Stdio).await;
+    let unanswered = later.intercept("resources/list");
+    owner.answers("resources/list", json!({"resources": [{"uri": "doc://a", "name": "a"}]}));
+    owner.answers("resources/read", json!({"contents": []}));
+    let (_gateway, client) = lab.connect(Via::Stdio).await;
+    client.request("resources/read", json!({"uri": "doc://a"})).await.result();
+    assert!(unanswered.all().is_empty());
+}

@@ -85,3 +85,26 @@ async fn restarts_back_off() {
         assert!((pair[1] - pair[0]).as_millis() >= least);
     }
 }
+
+#[tokio::test]
+async fn a_reply_that_is_buried_in_other_output_fails_its_call() {
+    let Rig { upstream, client, .. } = &Rig::new(Via::Stdio, Via::Stdio).await;
+    upstream.on("get_item", async |call| {
+        call.send_fragment("working...");
+        call.answer_as_usual();
+    });
+    client.call("up__get_item", json!({})).await.refused("other output is on the same line");
+}
+
+#[tokio::test]
+async fn a_merged_list_waits_for_a_child_that_is_restarting() {
+    let Rig { upstream, client, .. } = &Rig::new(Via::Stdio, Via::Stdio).await;
+    upstream.answers("prompts/list", json!({"prompts": [{"name": "greet"}]}));
+    let restarts = upstream.intercept("initialize");
+    upstream.crash();
+    let hello = restarts.first(|_| true).await;
+    let list = client.begin("list".into(), "prompts/list", json!({})).await;
+    client.request("ping", json!({})).await.result();
+    hello.answer_as_usual();
+    assert_eq!(list.await.result()["prompts"], json!([{"name": "up__greet"}]));
+}

@@ -54,6 +54,32 @@ async fn a_forgotten_session_costs_one_shared_reconnect() {
 }
 
 #[tokio::test]
+async fn a_server_that_keeps_ending_its_sessions_goes_on_serving() {
+    let current = Arc::new(AtomicU32::new(0));
+    let session = current.clone();
+    let server = PlainServer::start(move |head, message| {
+        let session = session.load(Ordering::SeqCst);
+        if head.headers.get("mcp-session-id").is_some_and(|id| *id != session.to_string()) {
+            return StatusCode::NOT_FOUND.into_response();
+        }
+        if message["method"] != "initialize" {
+            return usual(message);
+        }
+        let (info, offers) = (json!({"name": "plain", "version": "1"}), json!({"resources": {"subscribe": true}}));
+        let hello = json!({"protocolVersion": "2025-03-26", "capabilities": offers, "serverInfo": info});
+        in_session(session, Json(json!({"jsonrpc": "2.0", "id": message["id"], "result": hello})).into_response())
+    });
+    let server = server.await;
+    let lab = server.lab().await;
+    let (_gateway, client) = lab.connect(Via::Stdio).await;
+    for _ in 0..8 {
+        client.call("up__create_item", json!({})).await.ran();
+        current.fetch_add(1, Ordering::SeqCst);
+    }
+    client.request("resources/subscribe", json!({"uri": "doc://a"})).await.result();
+}
+
+#[tokio::test]
 async fn no_failure_on_a_live_session_has_a_call_sent_again() {
     let cases: [(Script, &str); 9] = [
         (|_| StatusCode::NOT_FOUND.into_response(), "HTTP 404 Not Found -- outcome unknown"),
@@ -93,12 +119,13 @@ async fn a_server_with_no_session_that_sends_ids_back_as_text_works() {
 }
 
 #[tokio::test]
-async fn empty_events_and_comments_are_skipped() {
+async fn empty_events_comments_and_unknown_fields_are_skipped() {
     let Rig { upstream, client, .. } = &Rig::new(Via::Stdio, Via::Http).await;
     upstream.on("get_item", async |call| {
         call.send_fragment(
             "id: 1\nretry: 500\ndata:\n\n: alive\n\nevent: ping\ndata: now\n\nevent: message\ndata: \n\n\n",
         );
+        call.send_fragment(b"trace: caf\xe9\nretry: soon\nheartbeat\n\n");
         let result = text_result("done");
         call.send_fragment(format!(
             "data: {{\"jsonrpc\":\"2.0\",\ndata: \"id\":{},\"result\":{result}}}\n\n",
