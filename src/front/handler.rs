@@ -9,7 +9,7 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
 
 use super::announcements::{self, Interests};
-use super::session::Session;
+use super::session::{Session, is_modern};
 use crate::back::Listing;
 use crate::gateway;
 use crate::model::{Caller, Client, LogLevel};
@@ -19,16 +19,6 @@ use crate::wire::convert;
 /// A brief wait lets quick optional upstreams have their instructions in the handshake.
 const HANDSHAKE_PATIENCE: Duration = Duration::from_millis(500);
 const MAX_SUBSCRIPTIONS: usize = 10_000;
-const METHODS_WITH_PARAMS: [&str; 8] = [
-    "tools/call",
-    "prompts/get",
-    "resources/read",
-    "resources/subscribe",
-    "resources/unsubscribe",
-    "completion/complete",
-    "logging/setLevel",
-    "subscriptions/listen",
-];
 
 type Context = RequestContext<RoleServer>;
 type Answer<T> = Result<T, ErrorData>;
@@ -205,12 +195,18 @@ impl ServerHandler for Session {
     }
 
     /// rmcp sends a known method here too, if its params do not fit.
-    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Answer<CustomResult> {
-        Err(match request.method {
-            method if METHODS_WITH_PARAMS.contains(&method.as_str()) => {
-                ErrorData::invalid_params(format!("reeflex-mcp: the params of {method} are not valid"), None)
+    async fn on_custom_request(&self, request: CustomRequest, context: Context) -> Answer<CustomResult> {
+        let is_known = match request.method.as_str() {
+            "tools/call" | "prompts/get" | "resources/read" | "completion/complete" => true,
+            "resources/subscribe" | "resources/unsubscribe" | "logging/setLevel" => !is_modern(&context),
+            "subscriptions/listen" => is_modern(&context),
+            _ => false,
+        };
+        Err(match is_known {
+            true => {
+                ErrorData::invalid_params(format!("reeflex-mcp: the params of {} are not valid", request.method), None)
             }
-            method => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None),
+            false => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
         })
     }
 

@@ -25,6 +25,10 @@ pub(super) struct Visit {
 /// The level that each session has asked for. Upstreams are shared, so they log at the lowest.
 pub(super) type LogLevels = Mutex<HashMap<u64, LogLevel>>;
 
+pub(super) fn is_modern(context: &RequestContext<RoleServer>) -> bool {
+    context.protocol_version().is_some_and(|version| !version.has_initialize())
+}
+
 /// A stdio connection, an HTTP session, or a single request that has no session.
 pub(super) struct Session {
     pub runtime: Arc<Runtime>,
@@ -55,7 +59,7 @@ impl Session {
         &self,
         mut context: RequestContext<RoleServer>,
     ) -> Result<(Arc<Caller>, Arc<Client>), ErrorData> {
-        let modern = context.protocol_version().is_some_and(|version| !version.has_initialize());
+        let modern = is_modern(&context);
         let Visit { caller, one_way } = match context.extensions.get::<http::request::Parts>() {
             Some(request) => {
                 if let Some(traceparent) = request.headers.get("traceparent").and_then(|value| value.to_str().ok()) {
