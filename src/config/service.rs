@@ -40,10 +40,23 @@ impl ServiceConfig {
                 jwks_url: trusted_url(&jwt.jwks_url).map_err(|error| error.within("jwt.jwks_url"))?,
             })
         });
+        let (allowed_hosts, allowed_origins) =
+            (section.allowed_hosts.unwrap_or_default().0, section.allowed_origins.unwrap_or_default().0);
+        if let Some(host) = allowed_hosts.iter().find(|host| host.trim_end_matches(":*").contains(['*', '/'])) {
+            return Err(Error::new(format!("allowed_hosts: '{host}' would match no request"))
+                .with_hint("list each name in full, with no scheme or wildcard, such as gateway.example"));
+        }
+        if let Some(origin) = allowed_origins
+            .iter()
+            .find(|origin| origin.contains('*') || !Url::parse(origin).is_ok_and(|url| url.has_host()))
+        {
+            return Err(Error::new(format!("allowed_origins: '{origin}' would match no request"))
+                .with_hint("list each origin in full, with no wildcard, such as https://app.example"));
+        }
         Ok(Self {
             stateless: section.stateless.is_some_and(|switch| switch.0),
-            allowed_hosts: section.allowed_hosts.unwrap_or_default().0,
-            allowed_origins: section.allowed_origins.unwrap_or_default().0,
+            allowed_hosts,
+            allowed_origins,
             allow_anonymous: section.allow_anonymous.is_some_and(|switch| switch.0),
             jwt: jwt.transpose()?,
         })

@@ -31,6 +31,8 @@ fn each_mistake_is_named() {
         ("version: 2", "version 2 is not supported"),
         ("max_tool_name: '64'", "a whole number, with no quotes"),
         ("max_tool_name: 3", "at least 16"),
+        ("service: {allowed_hosts: ['*.example']}", "would match no request"),
+        ("service: {allowed_origins: [app.example]}", "would match no request"),
         ("mappings_dir: absent", "cannot read mappings_dir"),
         ("mappings_dir: ''", "`mappings_dir` is empty"),
         ("agent: {session_id: ''}", "`agent.session_id` is empty"),
