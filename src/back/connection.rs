@@ -10,19 +10,17 @@ use rmcp::model::{
 use rmcp::service::PeerRequestOptions;
 use rmcp::{Peer, RoleClient, ServiceError};
 use serde_json::Value;
-use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::connect::EXIT_PATIENCE;
+use super::line::{Line, Notice};
 use super::pending::Pending;
-use super::switchboard::{Line, Notice, Switchboard};
+use super::switchboard::Switchboard;
 use super::{Method, http};
 use crate::model::{Client, Failure, Mask};
 
-/// How many notifications may wait for a slow client.
-const NOTICE_BACKLOG: usize = 65_536;
 /// The time-out while a person may be answering the upstream's question.
 const ASKING_TIMEOUT: Duration = Duration::from_secs(600);
 const RESERVED_META: &str = "io.modelcontextprotocol/";
@@ -121,8 +119,8 @@ impl Connection {
         if client.is_some_and(|client| client.cancelled.is_cancelled()) {
             return Err(Failure::Cancelled);
         }
-        let (notices, mut noticed) = mpsc::channel(NOTICE_BACKLOG);
-        request.extensions_mut().insert(Line { client: client.cloned(), mask, notices });
+        let (line, mut notices) = Line::open(client.cloned(), mask);
+        request.extensions_mut().insert(line);
         let mut options = PeerRequestOptions::no_options();
         options.meta = client.map(|client| self.meta_for(client));
         let sent = self.peer.send_cancellable_request(request, options).await;
@@ -138,8 +136,8 @@ impl Connection {
                 biased;
                 () = &mut cancelled => return Err(Failure::Cancelled),
                 // Ahead of the answer, so that all that was sent before it is relayed before it.
-                Some(notice) = noticed.recv() => {
-                    match *notice {
+                Some(notice) = notices.next() => {
+                    match notice {
                         Notice::Garbled(problem) => return Err(Failure::OutcomeUnknown(problem)),
                         Notice::Asking(true) => deadline.as_mut().reset(Instant::now() + limit.max(ASKING_TIMEOUT)),
                         Notice::Asking(false) | Notice::Progress(_) => deadline.as_mut().reset(Instant::now() + limit),
@@ -147,13 +145,13 @@ impl Connection {
                         _ => {}
                     }
                     if let Some(client) = client {
-                        timeout(limit, relay(*notice, client, mask)).await.map_err(|_| Failure::TimedOut(limit))?;
+                        timeout(limit, relay(notice, client, mask)).await.map_err(|_| Failure::TimedOut(limit))?;
                     }
                 }
                 answer = pending.answer() => {
                     // On another thread, a notice may have slipped in just ahead of the answer.
-                    while let (Ok(notice), Some(client)) = (noticed.try_recv(), client) {
-                        let _ = timeout(limit, relay(*notice, client, mask)).await;
+                    while let (Some(notice), Some(client)) = (notices.next_waiting(), client) {
+                        let _ = timeout(limit, relay(notice, client, mask)).await;
                     }
                     self.has_served.fetch_or(client.is_some() && answer.is_ok(), Ordering::Relaxed);
                     return match answer {

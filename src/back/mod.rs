@@ -8,6 +8,7 @@ mod connect;
 mod connection;
 mod http;
 mod launch;
+mod line;
 mod listing;
 mod method;
 mod names;

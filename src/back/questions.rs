@@ -10,7 +10,7 @@ use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleClient, Service};
 use serde_json::{Value, json};
 
-use super::switchboard::{Causes, Notice};
+use super::line::{Causes, Notice};
 use crate::model::Audience;
 
 pub(super) struct Questions {

@@ -14,47 +14,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 
+use super::line::{Causes, Line, Notice};
 use super::{Listing, Upstream};
 use crate::config::Endpoint;
-use crate::model::{Client, Event, List, Mask};
+use crate::model::{Event, List};
 use crate::wire::convert;
-
-/// What a call in flight is told, before its answer.
-pub(super) enum Notice {
-    Progress(JsonObject),
-    Log(JsonObject),
-    ElicitationComplete(JsonObject),
-    /// The upstream has put a question to the client, or has had its answer.
-    Asking(bool),
-    /// The answer came, but could not be read.
-    Garbled(String),
-}
-
-/// A request in flight. It rides on the request to the transport, where its id is first known.
-#[derive(Clone)]
-pub(super) struct Line {
-    pub client: Option<Arc<Client>>,
-    pub mask: Option<Mask>,
-    pub notices: mpsc::Sender<Box<Notice>>,
-}
-
-impl Line {
-    pub(super) fn tell(&self, notice: Notice) {
-        // Fails if the call has ended, or its client is hopelessly far behind.
-        let _ = self.notices.try_send(Box::new(notice));
-    }
-}
-
-/// The calls that may have caused a message. All belong to one client.
-#[derive(Clone, Default)]
-pub(super) struct Causes(pub Vec<Line>);
-
-impl Causes {
-    /// The call to answer through: one that masks, if any does.
-    pub(super) fn principal(&self) -> Option<&Line> {
-        self.0.iter().filter(|line| !line.notices.is_closed()).max_by_key(|line| line.mask.is_some())
-    }
-}
 
 pub(super) type Inbox = mpsc::UnboundedReceiver<ServerJsonRpcMessage>;
 
@@ -121,7 +85,7 @@ impl Switchboard {
     /// Fails the call whose reply cannot be read. With no id, that is known only if one call is waiting.
     pub(super) fn garbled(&self, id: Option<&RequestId>, problem: String) {
         let lines = self.lines.lock();
-        let mut waiting = lines.values().filter(|line| !line.notices.is_closed());
+        let mut waiting = lines.values().filter(|line| line.is_open());
         let line = id.map_or_else(|| waiting.next().filter(|_| waiting.next().is_none()), |id| lines.get(id));
         if let Some(line) = line {
             line.tell(Notice::Garbled(problem));
