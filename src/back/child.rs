@@ -139,9 +139,9 @@ impl Pipes {
         }
     }
 
-    fn unreadable(&self, outline: &Outline, problem: &Unreadable) {
+    fn unreadable(&mut self, outline: &Outline, problem: &Unreadable) {
         tracing::warn!("upstream '{}' sent a message that was dropped: {problem}", self.output.name);
-        match (&outline.id, &self.writer) {
+        match (&outline.id, &mut self.writer) {
             (Some(id), Some(writer)) if outline.is_request() => {
                 drop(writer.send(&ClientJsonRpcMessage::error(problem.clone().into(), Some(id.clone()))))
             }
@@ -157,7 +157,7 @@ impl Transport<RoleClient> for Pipes {
     type Error = io::Error;
 
     fn send(&mut self, message: ClientJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let sent = self.writer.as_ref().map(|writer| writer.send(&message));
+        let sent = self.writer.as_mut().map(|writer| writer.send(&message));
         async { sent.ok_or(io::ErrorKind::BrokenPipe)?.await }
     }
 
