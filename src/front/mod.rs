@@ -5,4 +5,5 @@ mod handler;
 pub(crate) mod http;
 mod restored;
 mod session;
+mod standard_streams;
 pub(crate) mod stdio;

@@ -8,12 +8,13 @@ use std::time::Duration;
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, ErrorData, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
 };
-use rmcp::transport::{StdioReader, Transport, stdio_pipes};
+use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::session::Session;
+use super::standard_streams;
 use crate::error::Result;
 use crate::limits;
 use crate::runtime::Runtime;
@@ -49,7 +50,7 @@ pub(crate) async fn serve(runtime: &Arc<Runtime>, stop: &CancellationToken) -> R
 }
 
 async fn serve_client(runtime: &Arc<Runtime>, stop: &CancellationToken) {
-    let (input, output) = stdio_pipes();
+    let (input, output) = standard_streams::open();
     let ended = runtime.closing.clone();
     let transport = Stdio {
         reader: LineReader::new(input, limits::MESSAGE_BYTES),
@@ -77,7 +78,7 @@ async fn serve_client(runtime: &Arc<Runtime>, stop: &CancellationToken) {
 }
 
 struct Stdio {
-    reader: LineReader<StdioReader>,
+    reader: LineReader<standard_streams::Input>,
     writer: LineWriter,
     ended: CancellationToken,
     /// rmcp would end the session on a stray reply that comes before any request.

@@ -8,6 +8,8 @@ mod notifications;
 mod progress;
 mod questions;
 mod resources;
+#[cfg(unix)]
+mod sockets;
 mod tools;
 
 use serde_json::{Value, json};

@@ -9,8 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{ChildStdin, ChildStdout};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::oneshot;
 
 pub use answer::Answer;
@@ -54,7 +53,7 @@ impl Inbox {
 }
 
 enum Link {
-    Stdio(tokio::sync::Mutex<Option<ChildStdin>>),
+    Stdio(tokio::sync::Mutex<Option<Box<dyn AsyncWrite + Send + Unpin>>>),
     Http(Arc<HttpLink>),
 }
 
@@ -79,7 +78,11 @@ impl Client {
         }
     }
 
-    pub(super) fn over_stdio(input: ChildStdin, output: ChildStdout, hello: Hello) -> Self {
+    pub fn over_stdio(
+        input: impl AsyncWrite + Send + Unpin + 'static,
+        output: impl AsyncRead + Send + Unpin + 'static,
+        hello: Hello,
+    ) -> Self {
         let (inbox, mut lines) = (Inbox::default(), BufReader::new(output).lines());
         let reader = inbox.clone();
         tokio::spawn(async move {
@@ -87,7 +90,7 @@ impl Client {
                 reader.take(&line);
             }
         });
-        Self::new(inbox, Link::Stdio(Some(input).into()), hello)
+        Self::new(inbox, Link::Stdio(tokio::sync::Mutex::new(Some(Box::new(input)))), hello)
     }
 
     pub fn over_http(url: String, hello: Hello) -> Self {
