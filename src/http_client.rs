@@ -1,18 +1,19 @@
 //! How every outgoing HTTP connection is set up: proxies, TLS and redirects.
 
+use http_body_util::BodyExt;
+use hyper::body::Body as _;
 use reqwest::redirect::Policy;
-use reqwest::{Certificate, ClientBuilder, Response, StatusCode};
+use reqwest::{Body, Certificate, ClientBuilder, StatusCode};
 use url::{Host, Url};
 
 use crate::error::with_causes;
 
+pub(crate) const USER_AGENT: &str = concat!("reeflex-mcp/", env!("CARGO_PKG_VERSION"));
 const MAX_REDIRECTS: usize = 5;
 
 /// A client for talking to `peer`. It follows no redirect unless given another policy.
 pub(crate) fn builder_for(peer: &Url) -> ClientBuilder {
-    let builder = reqwest::Client::builder()
-        .user_agent(concat!("reeflex-mcp/", env!("CARGO_PKG_VERSION")))
-        .redirect(Policy::none());
+    let builder = reqwest::Client::builder().user_agent(USER_AGENT).redirect(Policy::none());
     match (is_loopback(peer), peer.scheme()) {
         // Reading the system's roots would dominate start-up, and this peer never needs them.
         (true, "http") => builder.no_proxy().tls_certs_only([]),
@@ -64,17 +65,18 @@ pub(crate) fn describe(error: reqwest::Error) -> String {
 }
 
 /// Reads a body of at most `max_bytes`, and gives up as soon as it is longer.
-pub(crate) async fn read_body(mut response: Response, max_bytes: usize) -> Result<Vec<u8>, String> {
+pub(crate) async fn read_body(body: impl Into<Body>, max_bytes: usize) -> Result<Vec<u8>, String> {
     let too_long = || format!("the answer is over the limit of {} MiB", max_bytes >> 20);
-    if response.content_length().is_some_and(|length| length > max_bytes as u64) {
+    let (mut body, mut bytes) = (body.into(), Vec::new());
+    if body.size_hint().lower() > max_bytes as u64 {
         return Err(too_long());
     }
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(describe)? {
-        if body.len() + chunk.len() > max_bytes {
+    while let Some(frame) = body.frame().await {
+        let chunk = frame.map_err(describe)?.into_data().unwrap_or_default();
+        if bytes.len() + chunk.len() > max_bytes {
             return Err(too_long());
         }
-        body.extend_from_slice(&chunk);
+        bytes.extend_from_slice(&chunk);
     }
-    Ok(body)
+    Ok(bytes)
 }

@@ -41,7 +41,7 @@ where
         let level = *event.metadata().level();
         match self {
             Self::Text => {
-                let mut line = TextLine::default();
+                let mut line = TextLine { message: String::with_capacity(256), hint: None, fatal: false };
                 event.record(&mut line);
                 let label = match level {
                     Level::ERROR if line.fatal => "FATAL: ",
@@ -64,7 +64,6 @@ where
 }
 
 /// A text line is the message alone: other fields repeat its facts for JSON readers.
-#[derive(Default)]
 struct TextLine {
     message: String,
     hint: Option<String>,

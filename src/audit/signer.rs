@@ -2,7 +2,6 @@
 
 use aws_lc_rs::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 
-use crate::decision::Envelope;
 use crate::error::{Error, Result};
 use crate::secret::Secret;
 
@@ -51,16 +50,7 @@ impl Signer {
         self.seed.clone()
     }
 
-    /// Sets `meta.signature`, which covers the canonical JSON of everything else.
-    pub(crate) fn sign_envelope(&self, envelope: &mut Envelope) {
-        envelope.meta.signature = None;
-        let mut canonical = Vec::with_capacity(2048);
-        // Plain structs and JSON values always serialise.
-        let _ = serde_json::to_writer(&mut canonical, envelope);
-        envelope.meta.signature = Some(self.sign(&canonical));
-    }
-
-    pub(super) fn sign(&self, message: &[u8]) -> String {
+    pub(crate) fn sign(&self, message: &[u8]) -> String {
         [SIGNATURE_PREFIX, &hex::encode(self.key.sign(message))].concat()
     }
 }
@@ -83,5 +73,6 @@ impl PublicKey {
 
 fn from_hex<const N: usize>(digits: impl AsRef<[u8]>) -> Option<[u8; N]> {
     let mut bytes = [0; N];
-    hex::decode_to_slice(digits, &mut bytes).ok().map(|()| bytes)
+    // The length rules out a leading `0x`, which the decoder would pass over.
+    (digits.as_ref().len() == 2 * N && hex::decode_to_slice(digits, &mut bytes).is_ok()).then_some(bytes)
 }

@@ -31,6 +31,12 @@ fn any_changed_byte_is_a_problem() {
 }
 
 #[test]
+fn a_signature_has_one_spelling() {
+    let record = String::from_utf8(one_record()).unwrap();
+    assert!(!verify(record.replace("ed25519:", "ed25519:0x").as_bytes()).ok);
+}
+
+#[test]
 fn any_start_of_a_record_is_torn() {
     let record = one_record();
     for length in 1..record.len() {

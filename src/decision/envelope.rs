@@ -23,6 +23,26 @@ pub(crate) struct Envelope {
     pub trajectory_ref: (),
 }
 
+/// An envelope as the JSON that goes to core.
+pub(crate) struct SignedEnvelope(pub Vec<u8>);
+
+impl Envelope {
+    /// Sets `meta.signature`, which covers the canonical JSON of everything else.
+    pub(crate) fn sign(&mut self, sign: impl FnOnce(&[u8]) -> String) -> SignedEnvelope {
+        self.meta.signature = None;
+        let mut json = Vec::with_capacity(2048);
+        // Plain structs and JSON values always serialise.
+        let _ = serde_json::to_writer(&mut json, self);
+        let signature = self.meta.signature.insert(sign(&json));
+        // The first match is the key in `meta`: a string's quotes are escaped, and the arguments come later.
+        if let Some(at) = memchr::memmem::find(&json, br#","timestamp":"#) {
+            let field = [br#","signature":""#, signature.as_bytes(), b"\""].concat();
+            json.splice(at..at, field);
+        }
+        SignedEnvelope(json)
+    }
+}
+
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Action {
     pub ability: String,

@@ -3,6 +3,7 @@
 pub(crate) mod canonical;
 mod envelope;
 mod hold;
+mod link;
 pub(crate) mod obligation;
 mod remote;
 mod verdict;
@@ -10,7 +11,9 @@ mod vocabulary;
 
 use async_trait::async_trait;
 
-pub(crate) use envelope::{Action, Agent, Approval, Context, Envelope, Magnitude, Meta, Params, Target};
+pub(crate) use envelope::{
+    Action, Agent, Approval, Context, Envelope, Magnitude, Meta, Params, SignedEnvelope, Target,
+};
 pub(crate) use hold::{Hold, HoldPage, HoldQuery, HoldStatus, Principal, Resolution, ResolveRequest};
 pub(crate) use remote::{RemoteCore, RemoteSettings};
 pub(crate) use verdict::{Decision, Verdict};
@@ -19,7 +22,7 @@ pub(crate) use vocabulary::{Axes, BlastRadius, Environment, Externality, Mode, R
 /// Whatever decides calls and keeps holds: reeflex-core over HTTP, or the bundled core.
 #[async_trait]
 pub(crate) trait Core: Send + Sync {
-    async fn decide(&self, envelope: &Envelope) -> Result<Decision, CoreError>;
+    async fn decide(&self, envelope: SignedEnvelope) -> Result<Decision, CoreError>;
     /// One page of holds, oldest first.
     async fn holds(&self, query: &HoldQuery) -> Result<HoldPage, CoreError>;
     async fn hold(&self, id: &str) -> Result<Option<Hold>, CoreError>;

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use http::header::{CONTENT_TYPE, HeaderValue};
 use parking_lot::Mutex;
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::de::DeserializeOwned;
@@ -10,8 +11,9 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 use url::Url;
 
-use super::{Core, CoreError, Decision, Envelope, Hold, HoldPage, HoldQuery, ResolveRequest};
-use crate::error::{Context, Result};
+use super::link::Link;
+use super::{Core, CoreError, Decision, Hold, HoldPage, HoldQuery, ResolveRequest, SignedEnvelope};
+use crate::error::Result;
 use crate::secret::Secret;
 use crate::text::clip;
 use crate::{http_client, limits};
@@ -35,7 +37,7 @@ pub(crate) struct RemoteSettings {
 
 pub(crate) struct RemoteCore {
     settings: RemoteSettings,
-    client: reqwest::Client,
+    link: Link,
     /// reeflex-core serves one connection at a time, and drops them when many wait.
     slots: Semaphore,
     last_answer: Mutex<Option<Instant>>,
@@ -43,13 +45,8 @@ pub(crate) struct RemoteCore {
 
 impl RemoteCore {
     pub(crate) fn new(settings: RemoteSettings) -> Result<Self> {
-        let client = http_client::builder_for(&settings.url)
-            .tls_danger_accept_invalid_certs(!settings.verify_tls)
-            // Shorter than servers' usual keep-alive, so that we do not race their close.
-            .pool_idle_timeout(Duration::from_secs(2))
-            .build()
-            .context("cannot set up the connection to reeflex-core")?;
-        Ok(Self { slots: Semaphore::new(settings.concurrency), last_answer: Mutex::default(), settings, client })
+        let link = Link::to(&settings.url, settings.verify_tls)?;
+        Ok(Self { slots: Semaphore::new(settings.concurrency), last_answer: Mutex::default(), settings, link })
     }
 
     fn request(&self, method: Method, path: &[&str], token: Option<&Secret>) -> RequestBuilder {
@@ -57,7 +54,7 @@ impl RemoteCore {
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().extend(path);
         }
-        let request = self.client.request(method, url);
+        let request = self.link.request(method, url);
         match token {
             Some(token) => request.bearer_auth(token.expose()),
             None => request,
@@ -72,10 +69,9 @@ impl RemoteCore {
     async fn exchange(&self, request: RequestBuilder) -> Result<Vec<u8>, CoreError> {
         let attempt = async {
             let _slot = self.slots.acquire().await;
-            let response =
-                request.send().await.map_err(|cause| CoreError::Unreachable(http_client::describe(cause)))?;
+            let response = self.link.send(request).await.map_err(CoreError::Unreachable)?;
             let status = response.status();
-            let body = http_client::read_body(response, limits::MESSAGE_BYTES).await;
+            let body = http_client::read_body(response.into_body(), limits::MESSAGE_BYTES).await;
             if status == StatusCode::OK {
                 *self.last_answer.lock() = Some(Instant::now());
                 body.map_err(CoreError::Malformed)
@@ -111,8 +107,9 @@ impl RemoteCore {
 
 #[async_trait]
 impl Core for RemoteCore {
-    async fn decide(&self, envelope: &Envelope) -> Result<Decision, CoreError> {
-        let request = self.as_gateway(Method::POST, &["v1", "decide"]).json(envelope);
+    async fn decide(&self, envelope: SignedEnvelope) -> Result<Decision, CoreError> {
+        let request = self.as_gateway(Method::POST, &["v1", "decide"]);
+        let request = request.header(CONTENT_TYPE, HeaderValue::from_static("application/json")).body(envelope.0);
         Decision::parse(&self.exchange(request).await?)
     }
 

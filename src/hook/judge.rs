@@ -82,8 +82,7 @@ impl Judge {
         if envelope.meta.signature.is_some() {
             envelope.meta = envelope::fresh_meta();
         }
-        self.signer.sign_envelope(envelope);
-        self.court.core.decide(envelope).await
+        self.court.core.decide(envelope.sign(|canonical| self.signer.sign(canonical))).await
     }
 
     pub(super) async fn rule(&self, case: &mut Case) -> Ruling {

@@ -29,7 +29,7 @@ use self::refusal::Refusal;
 use self::resolve::Credential;
 pub(crate) use self::settings::{Budgets, Settings};
 use self::worker::{Access, Worker};
-use crate::decision::{Core, CoreError, Decision, Envelope, Hold, HoldPage, HoldQuery, ResolveRequest};
+use crate::decision::{Core, CoreError, Decision, Hold, HoldPage, HoldQuery, ResolveRequest, SignedEnvelope};
 use crate::error::Result;
 
 pub(crate) struct LocalCore {
@@ -85,8 +85,8 @@ impl LocalCore {
 
 #[async_trait]
 impl Core for LocalCore {
-    async fn decide(&self, envelope: &Envelope) -> Result<Decision, CoreError> {
-        let envelope = serde_json::to_value(envelope).map_err(|cause| CoreError::Malformed(cause.to_string()))?;
+    async fn decide(&self, envelope: SignedEnvelope) -> Result<Decision, CoreError> {
+        let envelope = serde_json::from_slice(&envelope.0).map_err(|cause| CoreError::Malformed(cause.to_string()))?;
         Ok(self.decide_call(Call::normalize(envelope)?).await?)
     }
 

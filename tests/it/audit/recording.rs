@@ -18,6 +18,8 @@ async fn envelopes_and_records_verify_as_the_manual_says() {
     let (mut lab, _upstream) = audited().await;
     lab.map("up", "tools: {create_item: {verb: transact, amount: {from_arg: sum, currency: EUR}}}");
     let keys = lab.run(&["audit", "keygen", "--json"]).await.json();
+    // The signature is put into the JSON as bytes, so text that looks like its place must not mislead.
+    lab.config["agent"] = json!({"id": r#"a","timestamp":"b"#});
     for is_configured in [false, true] {
         if is_configured {
             lab.config["audit"]["signing_key_env"] = "KEY".into();
@@ -25,7 +27,7 @@ async fn envelopes_and_records_verify_as_the_manual_says() {
             lab.env.insert("KEY", keys["signing_key"].as_str().unwrap().into());
         }
         let (gateway, client) = lab.connect(Via::Stdio).await;
-        let arguments = json!({"sum": 1.5, "é": [{"z": "\"\n\u{1}😀", "a": null}], "Z": {"token": 1}});
+        let arguments = json!({"sum": 1.5, "é": [{"z": "\"\n\u{1}😀", "a": null}], "Z": {"token": 1, "timestamp": 3}});
         let meta = json!({"traceparent": format!("00-{}-{}-01", "a".repeat(32), "b".repeat(16))});
         client
             .request("tools/call", json!({"name": "up__create_item", "arguments": arguments, "_meta": meta}))

@@ -4,4 +4,5 @@ mod core_faults;
 mod envelope;
 mod observing;
 mod odd_calls;
+mod reaching_core;
 mod verdicts;
