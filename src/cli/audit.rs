@@ -104,12 +104,16 @@ impl Files {
         let style =
             ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left").context("progress bar")?;
         let progress = ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear);
+        let hint = match self.files.is_empty() && !paths.iter().any(|path| path.exists()) {
+            true => "no call is recorded yet: restart your client, and let the agent use a tool",
+            false => "give the file that audit.path names in the gateway's config",
+        };
         paths.iter().try_for_each(|path| {
             let name = path.display().to_string();
             File::open(path)
                 .and_then(|file| read_lines(progress.wrap_read(file), |number, line| visit(&name, number, line)))
                 .context(format_args!("cannot read {name}"))
-                .map_err(|error| error.with_hint("give the file that audit.path names in the gateway's config"))
+                .map_err(|error| error.with_hint(hint))
         })
     }
 }

@@ -31,6 +31,9 @@ pub(crate) struct Report {
     pub calls: u64,
     pub first: Option<Timestamp>,
     pub last: Option<Timestamp>,
+    /// Whether the latest call was enforced.
+    #[serde(skip)]
+    pub enforces_now: bool,
     /// Lines that are torn, or are not records in a known format.
     pub skipped_lines: u64,
     /// Calls that observe mode let through and enforce would stop.
@@ -118,7 +121,9 @@ impl Tally {
         let totals = &mut self.totals;
         totals.calls += 1;
         totals.first = Some(totals.first.map_or(entry.time, |first| first.min(entry.time)));
-        totals.last = totals.last.max(Some(entry.time));
+        if totals.last <= Some(entry.time) {
+            (totals.last, totals.enforces_now) = (Some(entry.time), entry.mode == Mode::Enforce);
+        }
         *totals.modes.entry(entry.mode.as_str()).or_default() += 1;
         *totals.verdicts.entry(entry.verdict.map_or("none", Verdict::as_str)).or_default() += 1;
         if totals.outcomes.len() < MAX_OUTCOMES {

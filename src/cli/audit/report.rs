@@ -67,7 +67,7 @@ impl<'a> Page<'a> {
         self.stops(Mode::Enforce, "Enforce stopped", self.report.stopped, "enforced");
         self.unmapped();
         self.budgets();
-        if self.report.would_stop > 0 {
+        if self.report.would_stop > 0 && !self.report.enforces_now {
             self.steps.insert("When all that enforce would stop ought to be stopped, set mode: enforce.");
         }
         if !self.steps.is_empty() {
@@ -93,7 +93,7 @@ impl<'a> Page<'a> {
             HumanCount(stopped),
             HumanCount(calls)
         ));
-        if stopped == 0 && mode == Mode::Observe {
+        if stopped == 0 && mode == Mode::Observe && !self.report.enforces_now {
             self.steps
                 .insert("Nothing observed would break. When this covers the agent's usual work, set mode: enforce.");
         }

@@ -76,6 +76,21 @@ async fn the_report_says_what_enforce_would_break() {
 }
 
 #[tokio::test]
+async fn the_next_step_follows_the_way_from_no_record_to_enforce() {
+    let (mut lab, _upstream) = audited().await;
+    lab.run(&["audit", "report"]).await.exits(1).says("no call is recorded yet");
+    for mode in ["observe", "enforce"] {
+        lab.config["mode"] = mode.into();
+        let (mut gateway, client) = lab.connect(Via::Stdio).await;
+        client.call("up__get_item", json!({})).await.ran();
+        client.close().await;
+        gateway.exit_code().await;
+        let report = lab.run(&["audit", "report"]).await.exits(0);
+        assert_eq!(report.stdout.contains("set mode: enforce"), mode == "observe");
+    }
+}
+
+#[tokio::test]
 async fn a_call_that_is_still_held_is_not_reported_as_denied() {
     let (mut lab, _upstream) = audited().await;
     lab.config["core"] = "local".into();
