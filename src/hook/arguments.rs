@@ -17,6 +17,8 @@ const MAX_DEPTH: usize = 48;
 /// Room for a note that says what was left out.
 const NOTE_BYTES: usize = 64;
 const MASK: &str = "***";
+/// serde_json gives an object's first key a meaning of its own if it starts so, and sorting can put it first.
+const RESERVED_KEY: &str = "$serde_json::private::";
 
 #[derive(Default)]
 pub(super) struct ArgumentsCopy {
@@ -80,7 +82,7 @@ impl ArgumentsCopy {
                 self.any(value, share, depth)
             };
             room = room.map(|room| room.saturating_sub(key_bytes + size(&value, MAX_BYTES)));
-            copy.insert(key.clone(), value);
+            copy.insert(if key.starts_with(RESERVED_KEY) { format!(" {key}") } else { key.clone() }, value);
         }
         copy.sort_keys();
         copy.into()

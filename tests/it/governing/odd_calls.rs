@@ -79,3 +79,16 @@ async fn a_call_that_waits_for_an_upstream_runs_on_the_one_that_replaces_it() {
     answer.ran();
     assert_eq!((stuck.calls().len(), last.calls().len()), (0, 1));
 }
+
+#[cfg(feature = "local-core")]
+#[tokio::test]
+async fn keys_that_our_json_library_reserves_are_decided_and_held_like_any_other() {
+    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
+    lab.config["core"] = "local".into();
+    let (_gateway, client) = lab.connect(Via::Stdio).await;
+    let odd = json!({"ids": vec![0; 25], "$serde_json::private::Number": "5", "in": {"z": 1, "$serde_json::private::RawValue": "1"}});
+    client.call("up__get_item", odd.clone()).await.ran();
+    assert_eq!(upstream.calls()[0]["arguments"], odd);
+    let held = client.call("up__delete_items", odd).await;
+    lab.run(&["holds", "show", held.meta("hold_id")]).await.exits(0).says("private::Number");
+}
