@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use http::header::{HeaderValue, USER_AGENT};
+use http::header::{ACCEPT, HeaderValue, USER_AGENT};
 use hyper_util::client::legacy::Client as PlainClient;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
@@ -47,6 +47,7 @@ impl Link {
         let Some(plain) = &self.plain else { return request.send().await.map(Into::into).map_err(describe) };
         let mut request = request.build().and_then(http::Request::try_from).map_err(describe)?;
         request.headers_mut().insert(USER_AGENT, HeaderValue::from_static(http_client::USER_AGENT));
+        request.headers_mut().insert(ACCEPT, HeaderValue::from_static("*/*"));
         let response = plain.request(request).await.map_err(|cause| with_causes(&cause))?;
         Ok(response.map(Body::wrap))
     }

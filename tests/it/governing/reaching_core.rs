@@ -31,6 +31,7 @@ async fn a_request_has_the_same_headers_either_way() {
         assert_eq!(request.uri.host().is_some(), is_proxied);
         assert!(lab.config["core"].as_str().unwrap().ends_with(&format!("@{}", header("host"))));
         assert_eq!([header("authorization"), header("content-type")], ["Basic dXNlcjpodXNo", "application/json"]);
+        assert_eq!(header("accept"), "*/*");
         assert!(header("user-agent").starts_with("reeflex-mcp/"));
         // reeflex-core reads no chunked body.
         assert!(request.headers.contains_key("content-length"));

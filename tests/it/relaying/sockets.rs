@@ -3,6 +3,7 @@
 use std::os::fd::OwnedFd;
 
 use futures::future::join_all;
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use serde_json::json;
 use tokio::net::UnixStream;
 
@@ -19,6 +20,7 @@ fn socket_pair() -> (UnixStream, OwnedFd) {
 async fn messages_of_any_size_cross_sockets_and_the_end_of_input_ends_the_gateway() {
     let (lab, _upstream) = Lab::with_upstream(Via::Stdio).await;
     let ((input, stdin), (output, stdout)) = (socket_pair(), socket_pair());
+    let shared = [&stdin, &stdout].map(|stream| stream.try_clone().unwrap());
     let mut gateway = lab.command(&[]).stdin(stdin).stdout(stdout).spawn().unwrap();
     let client = Client::over_stdio(input, output, Hello::default());
     client.shake_hands().await;
@@ -29,4 +31,6 @@ async fn messages_of_any_size_cross_sockets_and_the_end_of_input_ends_the_gatewa
 
     client.close().await;
     assert!(patiently(gateway.wait()).await.unwrap().success());
+    // As a wrapper script that goes on would find them.
+    assert!(shared.iter().all(|stream| fcntl(stream, FcntlArg::F_GETFL).unwrap() & OFlag::O_NONBLOCK.bits() == 0));
 }
