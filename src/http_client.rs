@@ -14,12 +14,19 @@ const MAX_REDIRECTS: usize = 5;
 /// A client for talking to `peer`. It follows no redirect unless given another policy.
 pub(crate) fn builder_for(peer: &Url) -> ClientBuilder {
     let builder = reqwest::Client::builder().user_agent(USER_AGENT).redirect(Policy::none());
-    match (is_loopback(peer), peer.scheme()) {
+    if is_plain_loopback(peer) {
         // Reading the system's roots would dominate start-up, and this peer never needs them.
-        (true, "http") => builder.no_proxy().tls_certs_only([]),
-        (true, _) => builder.no_proxy().tls_certs_merge(named_roots()),
-        (false, _) => builder.tls_certs_merge(named_roots()),
+        builder.no_proxy().tls_certs_only([])
+    } else if is_loopback(peer) {
+        builder.no_proxy().tls_certs_merge(named_roots())
+    } else {
+        builder.tls_certs_merge(named_roots())
     }
+}
+
+/// Whether `peer` is reached with neither TLS nor a proxy.
+pub(crate) fn is_plain_loopback(peer: &Url) -> bool {
+    peer.scheme() == "http" && is_loopback(peer)
 }
 
 /// The verifiers of macOS and Windows do not read `SSL_CERT_FILE`, and that of Linux passes over a bad one in silence.

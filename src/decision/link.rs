@@ -28,7 +28,7 @@ impl Link {
             .pool_idle_timeout(IDLE_FOR)
             .build()
             .context("cannot set up the connection to reeflex-core")?;
-        let plain = (core.scheme() == "http" && http_client::is_loopback(core)).then(|| {
+        let plain = http_client::is_plain_loopback(core).then(|| {
             let mut connector = HttpConnector::new();
             connector.set_nodelay(true);
             PlainClient::builder(TokioExecutor::new())
