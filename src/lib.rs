@@ -25,38 +25,28 @@ mod back;
 mod classify;
 mod cli;
 mod config;
-mod console;
 mod decision;
 mod embed;
-mod error;
 mod front;
 mod gateway;
 mod hook;
-mod http_client;
 mod lifecycle;
-mod limits;
 #[cfg(feature = "local-core")]
 mod local_core;
-mod log;
-mod metrics;
 mod model;
 mod oauth;
-mod open_core;
-mod redact;
 mod rehearsal;
 mod relay;
 mod runtime;
-mod scalars;
-mod secret;
-mod text;
+mod support;
 mod wire;
 
 #[doc(hidden)]
 pub use cli::run as run_cli;
 pub use config::Config;
 pub use embed::{Gateway, GatewayBuilder};
-pub use error::Error;
 pub use hook::ObligedCall;
+pub use support::error::Error;
 
 /// Every run tries the same cases, unless `PROPTEST_RNG_SEED` or `PROPTEST_CASES` asks for others.
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What the `holds` command and the console share: finding holds, describing them, resolving them.
 
+pub(crate) mod console;
 mod scan;
 mod summary;
 
@@ -7,7 +8,7 @@ pub(crate) use scan::{find, scan};
 pub(crate) use summary::Summary;
 
 use crate::decision::{Core, CoreError, Hold, Principal, Resolution, ResolveRequest};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 pub(crate) async fn resolve(
     core: &dyn Core,

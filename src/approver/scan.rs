@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::explain_read;
 use crate::decision::{Core, Hold, HoldQuery, HoldStatus};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 const MAX_PAGES: usize = 200;
 const MAX_TIME: Duration = Duration::from_secs(20);

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::decision::{Hold, HoldStatus};
-use crate::text::{clip, escape};
+use crate::support::text::{clip, escape};
 
 /// Other adapters can put anything in any field, and one field must not push the rest off the screen.
 const FIELD_BYTES: usize = 600;

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::record::Body;
 use super::{Record, Signer};
 use crate::decision::{Agent, Mode};
-use crate::error::{Context, Result};
+use crate::support::error::{Context, Result};
 
 pub(super) const VERSION: u32 = 1;
 /// Starts the last member of every line. The signature covers the line without that member.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Number, Value};
 
 use crate::decision::{Agent, Axes, Decision, Envelope, Environment, Mode, Verb, Verdict};
-use crate::text::clip;
+use crate::support::text::clip;
 
 /// Callers choose the names of unknown tools, and cores the length of their errors.
 const MAX_TEXT_BYTES: usize = 512;

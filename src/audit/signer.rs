@@ -2,8 +2,8 @@
 
 use aws_lc_rs::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 
-use crate::error::{Error, Result};
-use crate::secret::Secret;
+use crate::support::error::{Error, Result};
+use crate::support::secret::Secret;
 
 const SIGNATURE_PREFIX: &str = "ed25519:";
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::PublicKey;
 use super::log::{SIGNATURE_MEMBER, VERSION};
-use crate::text::clip;
+use crate::support::text::clip;
 
 /// Remarks of each sort past this many are only counted.
 const MAX_REMARKS: usize = 100;

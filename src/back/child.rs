@@ -18,8 +18,8 @@ use super::launch::Launch;
 use super::output::Output;
 use super::switchboard::Switchboard;
 use crate::config::ChildConfig;
-use crate::error::{Context, Error, Result};
-use crate::limits;
+use crate::support::error::{Context, Error, Result};
+use crate::support::limits;
 use crate::wire::{self, Line, LineReader, LineWriter, Outline, Unreadable};
 
 /// How long a child gets after its input ends, and again after SIGTERM. Clients give us two seconds in all.

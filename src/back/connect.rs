@@ -20,8 +20,8 @@ use super::subscription::follow_list_changes;
 use super::switchboard::Switchboard;
 use super::switched::Switched;
 use crate::config::{Endpoint, Protocol};
-use crate::error::with_causes;
-use crate::text::clip;
+use crate::support::error::with_causes;
+use crate::support::text::clip;
 
 /// How long a child that closed its output gets to report its exit status.
 pub(super) const EXIT_PATIENCE: Duration = Duration::from_secs(2);

@@ -9,8 +9,8 @@ use tokio::process::Command;
 
 use crate::config::variables::{Binding, expand, from_process};
 use crate::config::{ChildConfig, Endpoint, UpstreamConfig};
-use crate::error::{Error, Result};
-use crate::secret::is_secret_name;
+use crate::support::error::{Error, Result};
+use crate::support::secret::is_secret_name;
 
 #[cfg(not(windows))]
 const INHERITED: &[&str] = &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];

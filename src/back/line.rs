@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rmcp::model::JsonObject;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
-use crate::limits;
 use crate::model::{Client, Mask};
+use crate::support::limits;
 
 /// How much may wait for a client that has stopped reading.
 const BACKLOG_BYTES: usize = limits::MESSAGE_BYTES;

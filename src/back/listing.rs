@@ -12,9 +12,9 @@ use tokio::time::timeout;
 use super::connection::Connection;
 use super::{Method, Upstream};
 use crate::config::UpstreamConfig;
-use crate::limits;
 use crate::model::{Client, Failure};
-use crate::text::clip;
+use crate::support::limits;
+use crate::support::text::clip;
 use crate::wire::verbatim;
 
 /// One slow upstream holds up a merged list for no longer than this.

@@ -2,7 +2,7 @@
 
 use crate::config::UpstreamConfig;
 use crate::decision::canonical::sha256;
-use crate::text::clip;
+use crate::support::text::clip;
 
 const DIGEST_CHARS: usize = 8;
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::process::ChildStderr;
 
-use crate::limits;
-use crate::text::clip;
+use crate::support::limits;
+use crate::support::text::clip;
 use crate::wire::{Line, LineReader};
 
 const QUOTED_LINES: usize = 8;

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Classifier, Source};
 use crate::decision::Verb;
-use crate::text::{clip, escape};
+use crate::support::text::{clip, escape};
 
 const HEADER: &str = "\
 # A draft from `reeflex-mcp mappings init`. Each entry states how the tool is classed today.

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::config_flag::ConfigFlag;
-use super::notices::warn;
-use super::output::say;
-use super::reload_flags::{ReloadFlags, reload};
+use super::shared::config_flag::ConfigFlag;
+use super::shared::notices::warn;
+use super::shared::output::say;
+use super::shared::reload_flags::{ReloadFlags, reload};
 use crate::decision::Environment;
-use crate::error::{Error, Result};
 use crate::lifecycle::{self, NewUpstream, Reach};
-use crate::text::escape;
+use crate::support::error::{Error, Result};
+use crate::support::text::escape;
 
 /// Add an upstream to the gateway's config, and reload a running gateway
 #[derive(Debug, clap::Args)]
@@ -109,8 +109,9 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
         required: !args.optional,
     };
     let gateway = args.reload.url()?;
-    let config =
-        lifecycle::absolute(&args.config.find()?.unwrap_or_else(|| PathBuf::from(super::config_flag::DEFAULT_PATH)))?;
+    let config = lifecycle::absolute(
+        &args.config.find()?.unwrap_or_else(|| PathBuf::from(super::shared::config_flag::DEFAULT_PATH)),
+    )?;
     let warnings = lifecycle::add(new, &config)?;
     say!("registered upstream '{}' in {}", escape(&args.name), escape(&config.to_string_lossy()));
     warnings.iter().for_each(|warning| warn(warning));

@@ -10,11 +10,11 @@ use std::process::ExitCode;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
-use super::config_flag::ConfigFlag;
-use super::core_choice::read_unvalidated;
-use super::output::{self, say};
+use super::shared::config_flag::ConfigFlag;
+use super::shared::core_choice::read_unvalidated;
+use super::shared::output::{self, say};
 use crate::audit::{Limits, Signer, read_lines};
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 /// Read and check the signed record of calls
 #[derive(Debug, clap::Args)]

@@ -8,10 +8,10 @@ use axum::{Json, Router};
 use serde_json::json;
 use tokio::net::TcpSocket;
 
-use super::output::say;
-use crate::error::{Context, Result};
+use super::shared::output::say;
 use crate::rehearsal::{Answer, Stage, expect, within_time_limit};
-use crate::text::escape;
+use crate::support::error::{Context, Result};
+use crate::support::text::escape;
 
 const DECOY: &str = "delete_notes";
 

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use super::output::say;
-use crate::error::Result;
+use super::shared::output::say;
+use crate::support::error::Result;
 
 /// Print a shell's completion script
 #[derive(Debug, clap::Args)]

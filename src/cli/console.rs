@@ -5,14 +5,14 @@ use std::process::ExitCode;
 
 use tokio::net::TcpListener;
 
-use super::config_flag::ConfigFlag;
-use super::core_choice::CoreChoice;
-use super::listener;
-use super::output::say;
-use crate::console::{self, Source};
-use crate::error::{Context, Result};
-use crate::secret::{Secret, random_hex};
-use crate::text::escape;
+use super::shared::config_flag::ConfigFlag;
+use super::shared::core_choice::CoreChoice;
+use super::shared::listener;
+use super::shared::output::say;
+use crate::approver::console::{self, Source};
+use crate::support::error::{Context, Result};
+use crate::support::secret::{Secret, random_hex};
+use crate::support::text::escape;
 
 /// A browser remembers leave to notify for one port, so it helps to keep to the same one.
 const USUAL_PORT: u16 = 8790;
@@ -52,7 +52,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 fn source(choice: &CoreChoice) -> Result<Source> {
     #[cfg(feature = "local-core")]
     if choice.core == crate::config::CoreConfig::Local {
-        return crate::open_core::bundled::open_for_approver(&choice.local).map(Source::Bundled);
+        return crate::runtime::open_core::bundled::open_for_approver(&choice.local).map(Source::Bundled);
     }
     choice.open().map(Source::Remote)
 }

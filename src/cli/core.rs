@@ -7,17 +7,17 @@ use std::process::ExitCode;
 
 use tokio::net::TcpListener;
 
-use super::config_flag::ConfigFlag;
-use super::core_choice::core_keys;
-use super::listener;
+use super::shared::config_flag::ConfigFlag;
+use super::shared::core_choice::core_keys;
+use super::shared::listener;
 use crate::config::environment;
 use crate::decision::Principal;
-use crate::error::{Context, Error, Result};
 use crate::local_core::LocalCore;
 use crate::local_core::server::{self, Admission};
-use crate::open_core::bundled;
-use crate::scalars::Switch;
-use crate::secret::Secret;
+use crate::runtime::open_core::bundled;
+use crate::support::error::{Context, Error, Result};
+use crate::support::scalars::Switch;
+use crate::support::secret::Secret;
 
 const RESOLVERS_EXAMPLE: &str = r#"{"TOKEN": {"type": "human", "id": "NAME"}}"#;
 

@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use console::style;
 use serde_json::{Value, json};
 
-use super::output::say;
-use crate::error::{Context, Error, Result};
+use super::shared::output::say;
 use crate::rehearsal::{Agent, Answer, Stage, expect, within_time_limit};
-use crate::text::escape;
+use crate::support::error::{Context, Error, Result};
+use crate::support::text::escape;
 
 /// More than the 20 that still count as a scoped delete.
 const DRAFTS: usize = 25;

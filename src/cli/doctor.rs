@@ -5,15 +5,15 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 
-use super::checkup::Checkup;
-use super::client_flags::ClientFlags;
-use super::config_flag::{ConfigFlag, DEFAULT_PATH};
-use super::notices::warn;
-use super::output::{self, say};
+use super::doctor_connect::Checkup;
+use super::shared::client_flags::ClientFlags;
+use super::shared::config_flag::{ConfigFlag, DEFAULT_PATH};
+use super::shared::notices::warn;
+use super::shared::output::{self, say};
 use crate::config::Config;
-use crate::error::Result;
 use crate::lifecycle::{self, ClientFile, Drift, Places};
-use crate::text::escape;
+use crate::support::error::Result;
+use crate::support::text::escape;
 
 /// Find servers that clients reach without the gateway
 #[derive(Debug, clap::Args)]

@@ -5,18 +5,18 @@ use std::process::ExitCode;
 use rmcp::model::JsonObject;
 use serde::Serialize;
 
-use super::class_text::ClassReport;
-use super::config_flag::ConfigFlag;
-use super::output::{self, say};
-use super::surveying::unreachable;
+use super::shared::class_text::ClassReport;
+use super::shared::config_flag::ConfigFlag;
+use super::shared::output::{self, say};
+use super::shared::surveying::unreachable;
 use crate::back::Entry;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
 use crate::config::{Config, UpstreamConfig};
 use crate::decision::Envelope;
-use crate::error::{Context, Error, Result};
 use crate::runtime::Survey;
-use crate::text::{escape, shell_word};
+use crate::support::error::{Context, Error, Result};
+use crate::support::text::{escape, shell_word};
 
 /// Show the envelope that one call would send to core, and why it has that class
 #[derive(Debug, clap::Args)]

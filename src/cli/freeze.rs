@@ -5,14 +5,14 @@ use std::process::ExitCode;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::config_flag::ConfigFlag;
-use super::core_choice::{CoreChoice, user_name};
-use super::output::{self, say};
+use super::shared::config_flag::ConfigFlag;
+use super::shared::core_choice::{CoreChoice, user_name};
+use super::shared::output::{self, say};
 use crate::config::CoreConfig;
-use crate::error::{Context, Error, Result};
 use crate::local_core::Freeze;
-use crate::open_core::bundled;
-use crate::text::escape;
+use crate::runtime::open_core::bundled;
+use crate::support::error::{Context, Error, Result};
+use crate::support::text::escape;
 
 /// Stop every call but reads on the bundled core, at once, in all processes
 #[derive(Debug, clap::Args)]

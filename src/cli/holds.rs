@@ -2,15 +2,15 @@
 
 use std::process::ExitCode;
 
-use super::config_flag::ConfigFlag;
-use super::core_choice::CoreChoice;
-use super::hold_text;
-use super::output::{self, say};
+use super::shared::config_flag::ConfigFlag;
+use super::shared::core_choice::CoreChoice;
+use super::shared::hold_text;
+use super::shared::output::{self, say};
 use crate::approver::{self, Summary};
 use crate::config::CoreConfig;
 use crate::decision::{HoldStatus, Resolution};
-use crate::error::{Error, Result};
-use crate::text::shell_word;
+use crate::support::error::{Error, Result};
+use crate::support::text::shell_word;
 
 /// List, show, approve and reject the calls that wait for a person
 #[derive(Debug, clap::Args)]

@@ -2,13 +2,13 @@
 
 use std::process::ExitCode;
 
-use super::client_flags::ClientFlags;
-use super::moving::{self, MoveFlags};
-use super::notices::complain;
-use super::output::say;
-use super::reload_flags::{ReloadFlags, reload};
-use crate::error::{Error, Result};
+use super::shared::client_flags::ClientFlags;
+use super::shared::import_plan::{self, MoveFlags};
+use super::shared::notices::complain;
+use super::shared::output::say;
+use super::shared::reload_flags::{ReloadFlags, reload};
 use crate::lifecycle::Places;
+use crate::support::error::{Error, Result};
 
 /// Move one server from a client's config behind the gateway
 #[derive(Debug, clap::Args)]
@@ -39,7 +39,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         plan.errors.iter().for_each(|error| complain("ERROR", error));
         return Err(error);
     }
-    moving::show(&plan);
+    import_plan::show(&plan);
     plan.errors.iter().for_each(|error| complain("WARNING", error));
     if args.flags.dry_run {
         say!("This was a dry run; nothing was written.");

@@ -5,20 +5,20 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use super::config_flag::ConfigFlag;
-use super::notices::warn;
-use super::output::say;
-use super::surveying::{narrowed, unreachable};
+use super::shared::config_flag::ConfigFlag;
+use super::shared::notices::warn;
+use super::shared::output::say;
+use super::shared::surveying::{narrowed, unreachable};
 use crate::classify::{Classifier, draft_mapping};
 use crate::config::mappings::{self, Mappings};
 use crate::config::pins::Pins;
 use crate::config::{Config, Wrapped};
 use crate::decision::Environment;
-use crate::error::{Context, Error, Result};
 use crate::lifecycle;
 use crate::runtime::Survey;
-use crate::scalars::Seconds;
-use crate::text::{escape, shell_word};
+use crate::support::error::{Context, Error, Result};
+use crate::support::scalars::Seconds;
+use crate::support::text::{escape, shell_word};
 
 /// Beside the config, when that names no folder.
 const NEW_FOLDER: &str = "mappings";

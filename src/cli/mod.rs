@@ -3,41 +3,29 @@
 mod add;
 mod audit;
 mod check;
-mod checkup;
-mod class_text;
-mod client_flags;
 mod completions;
-mod config_flag;
 mod console;
 #[cfg(feature = "local-core")]
 mod core;
-mod core_choice;
 #[cfg(feature = "local-core")]
 mod demo;
 mod doctor;
+mod doctor_connect;
 mod explain;
 #[cfg(feature = "local-core")]
 mod freeze;
-mod hold_text;
 mod holds;
 mod import;
-mod listener;
 #[cfg(test)]
 #[cfg(feature = "local-core")]
 mod manual;
 mod mappings;
-mod moving;
-mod notices;
-mod output;
 mod pin;
-mod reload_flags;
 mod restore;
 mod schema;
 mod serve;
 mod setup;
-mod signals;
-mod surveying;
-mod tool_warnings;
+mod shared;
 mod tools;
 mod wrap;
 
@@ -46,8 +34,9 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing::Level;
 
-use crate::error::{Context, Result};
-use crate::log;
+use self::shared::{config_flag, surveying};
+use crate::support::error::{Context, Result};
+use crate::support::log;
 
 /// An MCP gateway that asks reeflex-core before every tool call: allow, deny, or hold for a person.
 ///
@@ -92,7 +81,7 @@ enum Command {
     RehearsalServer,
     /// The checks behind `doctor --connect`
     #[command(hide = true)]
-    Checkup(checkup::Args),
+    Checkup(doctor_connect::Args),
 }
 
 impl Command {
@@ -136,7 +125,7 @@ impl Command {
             Self::Audit(args) => audit::run(args).await,
             Self::Completions(args) => completions::run(&args),
             Self::Schema(_) => schema::run(),
-            Self::Checkup(args) => checkup::run(args).await,
+            Self::Checkup(args) => doctor_connect::run(args).await,
             Self::RehearsalServer => crate::rehearsal::serve_notes().await.map(|()| ExitCode::SUCCESS),
         }
     }

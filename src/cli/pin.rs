@@ -4,14 +4,14 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 
-use super::config_flag::ConfigFlag;
-use super::output::{self, say};
-use super::surveying::narrowed;
+use super::shared::config_flag::ConfigFlag;
+use super::shared::output::{self, say};
+use super::shared::surveying::narrowed;
 use crate::config::mappings::Mappings;
 use crate::config::pins::{Pin, Pins, ToolPins};
-use crate::error::{Error, Result};
 use crate::runtime::Survey;
-use crate::text::escape;
+use crate::support::error::{Error, Result};
+use crate::support::text::escape;
 
 /// Record each tool's definition in reeflex-mcp.lock, so that a changed or new tool is withheld
 #[derive(Debug, clap::Args)]

@@ -2,12 +2,12 @@
 
 use std::process::ExitCode;
 
-use super::client_flags::ClientFlags;
-use super::notices::{complain, warn};
-use super::output::say;
-use crate::error::{Error, Result};
+use super::shared::client_flags::ClientFlags;
+use super::shared::notices::{complain, warn};
+use super::shared::output::say;
 use crate::lifecycle::{self, Places, Restored};
-use crate::text::escape;
+use crate::support::error::{Error, Result};
+use crate::support::text::escape;
 
 /// Undo setup and import in client configs, keeping edits made since
 #[derive(Debug, clap::Args)]

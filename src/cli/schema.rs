@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use super::output;
+use super::shared::output;
 use crate::config::ConfigFile;
-use crate::error::Result;
+use crate::support::error::Result;
 
 /// Print the JSON Schema of reeflex-mcp.yaml, for editors
 #[derive(Debug, clap::Args)]

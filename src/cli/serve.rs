@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::signals::{Signal, Signals};
+use super::shared::signals::{Signal, Signals};
 use crate::config::{Address, Config, Transport};
-use crate::error::Result;
 use crate::front::{self, http::Bind};
 use crate::hook::Handlers;
-use crate::log::{LogFormat, NeverBlock};
 use crate::runtime::{Front, Runtime};
+use crate::support::error::Result;
+use crate::support::log::{LogFormat, NeverBlock};
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -41,7 +41,7 @@ pub(super) struct Listening {
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let config = Config::load(
-        Config::named_path(args.config.as_deref()).unwrap_or_else(|| super::config_flag::DEFAULT_PATH.into()),
+        Config::named_path(args.config.as_deref()).unwrap_or_else(|| super::shared::config_flag::DEFAULT_PATH.into()),
     )?;
     // On a thread of its own, so that a slow disk cannot delay the start.
     std::thread::spawn(|| crate::lifecycle::drift_lines().iter().for_each(|line| tracing::info!("DRIFT: {line}")));

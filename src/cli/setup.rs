@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::client_flags::ClientFlags;
-use super::moving::{self, MoveFlags};
-use super::notices::complain;
-use super::output::say;
+use super::shared::client_flags::ClientFlags;
+use super::shared::import_plan::{self, MoveFlags};
+use super::shared::notices::complain;
+use super::shared::output::say;
 use crate::config::{ConfigFile, yaml};
 use crate::decision::Mode;
-use crate::error::{Error, Result};
 use crate::lifecycle::{ClientFile, Drift, Places};
-use crate::text::{escape, shell_word};
+use crate::support::error::{Error, Result};
+use crate::support::text::{escape, shell_word};
 
 const USUAL_CLIENTS: [&str; 3] = ["claude-desktop", "mcp-json", "claude-settings"];
 
@@ -34,7 +34,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let (mut chosen, others): (Vec<_>, Vec<_>) = args.clients.files(&places)?.into_iter().partition(is_chosen);
     chosen.retain(|file| {
         file.path.exists() || {
-            super::notices::warn(&format!("there is no file at {}", file.path.display()));
+            super::shared::notices::warn(&format!("there is no file at {}", file.path.display()));
             false
         }
     });
@@ -42,7 +42,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         say!("No MCP client config found, so there is nothing to import. Name one with --client or --path.");
     }
     let plan = args.flags.plan(&chosen, None, &places).await?;
-    moving::show(&plan);
+    import_plan::show(&plan);
     plan.errors.iter().for_each(|error| complain("ERROR", error));
     let exit = if plan.errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
 
@@ -51,7 +51,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     } else if args.flags.dry_run {
         say!("This was a dry run; nothing was written.");
     } else {
-        if args.flags.may_ask() && !matches!(moving::ask("Make these changes? [y/N]")?.as_str(), "y" | "yes") {
+        if args.flags.may_ask() && !matches!(import_plan::ask("Make these changes? [y/N]")?.as_str(), "y" | "yes") {
             return Err(Error::new("cancelled; nothing was changed"));
         }
         let configs: BTreeSet<_> = plan.reports.iter().filter_map(|report| Some(report.gateway.clone()?.1)).collect();

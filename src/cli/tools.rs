@@ -4,17 +4,17 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 
-use super::class_text::ClassReport;
-use super::config_flag::ConfigFlag;
-use super::output::{self, say};
-use super::tool_warnings::{self, Warning};
+use super::shared::class_text::ClassReport;
+use super::shared::config_flag::ConfigFlag;
+use super::shared::output::{self, say};
+use super::shared::tool_warnings::{self, Warning};
 use crate::back::Member;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
 use crate::decision::Environment;
-use crate::error::Result;
 use crate::runtime::Survey;
-use crate::text::{escape, shell_word};
+use crate::support::error::Result;
+use crate::support::text::{escape, shell_word};
 
 /// A starter covers every version of its server, so many of its entries match nothing.
 const NAMES_SHOWN: usize = 12;

@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::serve::{self, Listening};
 use crate::config::Wrapped;
 use crate::decision::{Environment, Mode};
-use crate::error::Result;
 use crate::lifecycle;
-use crate::scalars::Seconds;
+use crate::support::error::Result;
+use crate::support::scalars::Seconds;
 
 /// Govern one server with no config file, on the bundled core unless REEFLEX_CORE_URL is set
 #[derive(Debug, clap::Args)]

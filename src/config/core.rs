@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::file::LocalCoreSection;
 use super::{environment, http_url};
 use crate::decision::RemoteSettings;
-use crate::error::Result;
-use crate::scalars::{Seconds, Switch};
-use crate::secret::Secret;
+use crate::support::error::Result;
+use crate::support::scalars::{Seconds, Switch};
+use crate::support::secret::Secret;
 
 pub(crate) const DEFAULT_CORE_URL: &str = "http://127.0.0.1:8080";
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 pub(crate) fn parsed<T: FromStr<Err: Display>>(name: &str) -> Result<Option<T>> {
     let Some(value) = std::env::var_os(name) else { return Ok(None) };

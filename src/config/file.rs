@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::decision::{Environment, Mode};
-use crate::scalars::{Seconds, Switch, UniqueMap, Words, written};
+use crate::support::scalars::{Seconds, Switch, UniqueMap, Words, written};
 
 /// The configuration of reeflex-mcp.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

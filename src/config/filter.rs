@@ -3,8 +3,8 @@
 use globset::{Glob, GlobSet};
 
 use super::file::FilterSection;
-use crate::error::{Context, Result};
-use crate::scalars::Words;
+use crate::support::error::{Context, Result};
+use crate::support::scalars::Words;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ToolFilter {

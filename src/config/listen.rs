@@ -1,7 +1,7 @@
 //! How and where the gateway is reached, from flags and the environment.
 
 use super::environment;
-use crate::error::Result;
+use crate::support::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Transport {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Config, Unclassified, UpstreamConfig, yaml};
 use crate::classify::{Mapping, Rules};
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 macro_rules! starters {
     ($($system:literal),+) => { &[$(($system, include_str!(concat!("../../mappings/", $system, ".yaml")))),+] };

@@ -34,7 +34,7 @@ pub(crate) use upstream::{ChildConfig, Endpoint, HttpConfig, UpstreamConfig, che
 pub(crate) use wrapped::Wrapped;
 
 use crate::decision::Mode;
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 /// Room for a digest and enough of the name to recognise it.
 pub(crate) const MIN_TOOL_NAME: usize = 16;

@@ -10,9 +10,9 @@ use serde_json::Value;
 
 use super::{Config, yaml};
 use crate::decision::canonical::{Sorted, sha256};
-use crate::error::{Context, Error, Result};
-use crate::limits;
-use crate::scalars::UniqueMap;
+use crate::support::error::{Context, Error, Result};
+use crate::support::limits;
+use crate::support::scalars::UniqueMap;
 
 const FILE_NAME: &str = "reeflex-mcp.lock";
 const HEADER: &str = "# Written by `reeflex-mcp pin`. A tool that differs from its digest here is withheld.\n";

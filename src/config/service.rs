@@ -5,8 +5,8 @@ use url::Url;
 use super::file::{ClientSection, ServiceSection};
 use super::{ToolFilter, http_url, non_blank, variable_name};
 use crate::decision::Agent;
-use crate::error::{Error, Result};
-use crate::http_client::is_loopback;
+use crate::support::error::{Error, Result};
+use crate::support::http_client::is_loopback;
 
 #[derive(Debug, Clone)]
 pub(crate) struct ServiceConfig {

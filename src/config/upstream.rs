@@ -10,8 +10,8 @@ use super::file::{OAuthSection, Protocol, TargetSection, Unclassified, UpstreamS
 use super::variables::{Binding, expand};
 use super::{ToolFilter, environment, http_url, non_blank, trusted_url, variable_name};
 use crate::decision::canonical::sha256;
-use crate::error::{Context, Error, Result};
-use crate::scalars::{Seconds, Switch};
+use crate::support::error::{Context, Error, Result};
+use crate::support::scalars::{Seconds, Switch};
 
 #[derive(Debug, Clone)]
 pub(crate) struct UpstreamConfig {

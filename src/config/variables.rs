@@ -1,6 +1,6 @@
 //! `${VAR}` and `${VAR:-default}` in an upstream's command, env, cwd and url.
 
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// What a name stands for.
 pub(crate) enum Binding {

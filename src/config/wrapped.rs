@@ -6,8 +6,8 @@ use super::file::{Budgets, ConfigFile, LocalCoreSection, TargetSection, Upstream
 use super::{ChildConfig, Config, Endpoint, environment};
 use crate::decision::canonical::sha256;
 use crate::decision::{Environment, Mode};
-use crate::error::{Context, Result};
-use crate::scalars::{Seconds, Switch, Words};
+use crate::support::error::{Context, Result};
+use crate::support::scalars::{Seconds, Switch, Words};
 
 /// Core's own 200 would hold an ordinary agent's calls within its first hour.
 const OBJECT_BUDGET: u64 = 5000;

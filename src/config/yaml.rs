@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use crate::error::{Context, Error, Result};
-use crate::limits;
-use crate::text::clip;
+use crate::support::error::{Context, Error, Result};
+use crate::support::limits;
+use crate::support::text::clip;
 
 const LONGEST_TYPO: usize = 64;
 

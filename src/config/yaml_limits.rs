@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::support::error::{Error, Result};
+use crate::support::limits;
 
 pub(super) fn check(text: &str) -> Result<()> {
     // The parser's time grows with the square of this depth, and its own limit applies only afterwards.

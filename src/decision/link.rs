@@ -9,8 +9,8 @@ use hyper_util::rt::{TokioExecutor, TokioTimer};
 use reqwest::{Body, Method, RequestBuilder};
 use url::Url;
 
-use crate::error::{Context, Result, with_causes};
-use crate::http_client::{self, describe};
+use crate::support::error::{Context, Result, with_causes};
+use crate::support::http_client::{self, describe};
 
 /// Shorter than servers' usual keep-alive, so that we do not race their close.
 const IDLE_FOR: Duration = Duration::from_secs(2);

@@ -13,10 +13,11 @@ use url::Url;
 
 use super::link::Link;
 use super::{Core, CoreError, Decision, Hold, HoldPage, HoldQuery, ResolveRequest, SignedEnvelope};
-use crate::error::Result;
-use crate::secret::Secret;
-use crate::text::clip;
-use crate::{http_client, limits};
+use crate::support::error::Result;
+use crate::support::http_client;
+use crate::support::limits;
+use crate::support::secret::Secret;
+use crate::support::text::clip;
 
 /// So many of the largest envelopes that core takes still fit in one answer.
 const SMALL_PAGE: usize = 100;

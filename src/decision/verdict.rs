@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::CoreError;
-use crate::text::clip;
+use crate::support::text::clip;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

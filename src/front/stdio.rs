@@ -15,9 +15,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::session::Session;
 use super::standard_streams;
-use crate::error::Result;
-use crate::limits;
 use crate::runtime::Runtime;
+use crate::support::error::Result;
+use crate::support::limits;
 use crate::wire::{self, Line, LineReader, LineWriter, Outline, Unreadable, verbatim};
 
 /// How long a booting upstream may wait for roots before the client is let in early.

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::Value;
 use url::Url;
 
-use crate::secret::is_secret_name;
-use crate::text::clip;
+use crate::support::secret::is_secret_name;
+use crate::support::text::clip;
 
 const MAX_BYTES: usize = 32 << 10;
 /// A list of holds nests the copy further, and must stay within every reader's limit.

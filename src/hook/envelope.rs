@@ -8,8 +8,8 @@ use crate::classify::Class;
 use crate::decision::canonical::{Sorted, SortedObject, sha256};
 use crate::decision::{Action, Agent, Approval, Context, Envelope, Magnitude, Meta, Mode, Params, Target};
 use crate::model::RoutedCall;
-use crate::secret::random_hex;
-use crate::text::clip;
+use crate::support::secret::random_hex;
+use crate::support::text::clip;
 
 const REFERENCE_ARGUMENTS: [&str; 5] = ["id", "path", "name", "ref", "key"];
 const REFERENCE_BYTES: usize = 256;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Case;
 use crate::audit::{AuditLog, Outcome, Record};
 use crate::decision::{Agent, Mode};
-use crate::error::Result;
-use crate::metrics::Metrics;
-use crate::text::clip;
+use crate::support::error::Result;
+use crate::support::metrics::Metrics;
+use crate::support::text::clip;
 
 pub(crate) struct Journal {
     pub audit: Option<Arc<AuditLog>>,

@@ -6,12 +6,9 @@ mod arguments;
 mod case;
 mod envelope;
 mod guards;
-mod hold_index;
-mod hold_scan;
+mod holds;
 mod journal;
-mod judge;
 mod obligations;
-mod rate_limit;
 mod refusal;
 mod reply;
 mod turns;
@@ -26,14 +23,14 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub(crate) use case::Case;
+pub(crate) use holds::Judge;
 pub(crate) use journal::Journal;
-pub(crate) use judge::Judge;
 pub use obligations::ObligedCall;
 pub(crate) use obligations::{Handler, Handlers};
 pub(crate) use refusal::Refusal;
 
 use self::guards::Guards;
-use self::rate_limit::RateLimiter;
+use self::obligations::rate_limit::RateLimiter;
 use crate::decision::{Agent, Mode};
 use crate::model::{Failure, Mask};
 

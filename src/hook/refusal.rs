@@ -6,11 +6,11 @@ use std::time::Duration;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 
 use super::Case;
-use super::hold_index::KnownHold;
 use crate::audit::Outcome;
 use crate::decision::{CoreError, Decision, Hold};
-use crate::limits;
-use crate::text::{clip, shell_word};
+use crate::hook::holds::index::KnownHold;
+use crate::support::limits;
+use crate::support::text::{clip, shell_word};
 
 pub(crate) struct Refusal {
     pub(super) text: String,

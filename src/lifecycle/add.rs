@@ -10,7 +10,7 @@ use super::yaml_text::Item;
 use super::{known, references, scope};
 use crate::config::check_name;
 use crate::decision::Environment;
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 pub(crate) enum Reach {
     Command(Vec<String>),

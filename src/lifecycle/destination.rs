@@ -7,7 +7,7 @@ use super::migration::Migration;
 use super::names;
 use super::registry::Registry;
 use super::scope::Level;
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 impl Migration<'_> {
     pub(super) fn is_used_by_another(&self, registry: &Registry) -> bool {

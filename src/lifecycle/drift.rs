@@ -14,7 +14,7 @@ use super::scope::{Level, Scope};
 use crate::config::DEFAULT_CORE_URL;
 use crate::config::variables::is_variable_name;
 use crate::decision::Mode;
-use crate::text::shell_word;
+use crate::support::text::shell_word;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Finding {
@@ -93,7 +93,7 @@ impl Drift {
             } else {
                 any_can_move = true;
                 let fix = match shell_word(name) {
-                    _ if crate::text::escape(name) != *name => format!("setup {target}"),
+                    _ if crate::support::text::escape(name) != *name => format!("setup {target}"),
                     quoted if name.starts_with('-') => format!("import {target} -- {quoted}"),
                     quoted => format!("import {quoted} {target}"),
                 };

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use tempfile::NamedTempFile;
 
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 /// Claude Code keeps its history beside its servers, so these outgrow our own files.
 const MAX_BYTES: u64 = 64 << 20;

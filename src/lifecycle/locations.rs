@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::clients::Client;
 use super::document::{Document, Syntax};
 use super::files;
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 const PROJECT_FILES: [(Client, &str); 9] = [
     (Client::ClaudeCode, ".mcp.json"),

@@ -13,8 +13,8 @@ use super::registry::{Registry, name_of};
 use super::scope::{Level, Scope, Server};
 use super::switches::rule_prefix;
 use super::yaml_text::Item;
-use crate::error::{Error, Result};
-use crate::text::{escape, shell_word};
+use crate::support::error::{Error, Result};
+use crate::support::text::{escape, shell_word};
 
 pub(super) struct Migration<'a> {
     pub(super) scope: &'a Scope,

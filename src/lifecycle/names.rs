@@ -23,7 +23,7 @@ pub(super) fn usable(name: &str) -> String {
     match clean.len() {
         0 => format!("server-{digest}"),
         1..=LONGEST_KEPT => clean.to_owned(),
-        _ => format!("{}-{digest}", crate::text::clip(clean, SHORTENED).trim_end_matches(['-', '_'])),
+        _ => format!("{}-{digest}", crate::support::text::clip(clean, SHORTENED).trim_end_matches(['-', '_'])),
     }
 }
 

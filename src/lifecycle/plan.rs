@@ -9,7 +9,7 @@ use super::migration::Migration;
 use super::scope::Scope;
 use super::undo;
 use crate::decision::Environment;
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// Which core a gateway that we set up will ask.
 #[derive(Debug, Clone)]

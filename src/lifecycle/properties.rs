@@ -92,7 +92,7 @@ fn keeps_comments_and_line_endings(before: &str, after: &str) -> bool {
         && (!before.contains("\r\n") || is_windows(after))
 }
 
-fn replace_servers(document: &mut Document, doomed: u16, word: &str) -> crate::error::Result<()> {
+fn replace_servers(document: &mut Document, doomed: u16, word: &str) -> crate::support::error::Result<()> {
     let names: Vec<_> = (0..10).filter(|bit| doomed >> bit & 1 == 1).map(|index| format!("s{index}")).collect();
     document.set(&["servers", "gateway"], &json!({"command": word, "args": [word]}))?;
     document.remove(&["servers"], &names.iter().map(String::as_str).collect::<Vec<_>>())?;

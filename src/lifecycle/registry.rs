@@ -9,8 +9,8 @@ use super::scope::Scope;
 use super::yaml_text::{self, Item};
 use super::{known, switches};
 use crate::config::{Config, ConfigFile, DEFAULT_CORE_URL, yaml};
-use crate::error::{Error, Result};
-use crate::text::escape;
+use crate::support::error::{Error, Result};
+use crate::support::text::escape;
 
 const ORIGIN: &str = "# Imported from ";
 
@@ -150,8 +150,8 @@ impl Registry {
     }
 
     pub(super) fn save(&self, files: &mut Files) -> Result<()> {
-        if self.text.len() as u64 > crate::limits::FILE_BYTES {
-            let limit = crate::limits::FILE_BYTES >> 20;
+        if self.text.len() as u64 > crate::support::limits::FILE_BYTES {
+            let limit = crate::support::limits::FILE_BYTES >> 20;
             return Err(Error::new(format!("{} would be over the limit of {limit} MiB", self.path.display())));
         }
         Config::parse(&self.text, &self.path)?;

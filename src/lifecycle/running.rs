@@ -7,9 +7,10 @@ use serde_json::Value;
 use url::Url;
 
 use crate::config::{Address, http_url};
-use crate::error::{Context, Error, Result};
-use crate::secret::Secret;
-use crate::{http_client, limits};
+use crate::support::error::{Context, Error, Result};
+use crate::support::http_client;
+use crate::support::limits;
+use crate::support::secret::Secret;
 
 /// The gateway answers once its new upstreams have connected, which may take a download.
 const RELOAD_TIMEOUT: Duration = Duration::from_secs(150);
@@ -67,8 +68,11 @@ pub(crate) async fn reload(url: &Url) -> Result<Reloaded> {
     }
     let said: Value = serde_json::from_slice(&body).unwrap_or_default();
     let detail = said["detail"].as_str().or(said["error"].as_str()).unwrap_or("no reason given");
-    let error =
-        Error::new(format!("{place} refused with HTTP {} ({})", status.as_u16(), crate::text::clip(detail, 400)));
+    let error = Error::new(format!(
+        "{place} refused with HTTP {} ({})",
+        status.as_u16(),
+        crate::support::text::clip(detail, 400)
+    ));
     Err(if status == 401 { error.with_hint("set REEFLEX_MCP_ADMIN_TOKEN to the gateway's own") } else { error })
 }
 

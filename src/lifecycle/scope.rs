@@ -10,7 +10,7 @@ use super::files::{Files, real_path};
 use super::gateway_entry::{self, GatewayEntry, Role};
 use super::locations::{ClientFile, Places};
 use super::switches::Switches;
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Level {

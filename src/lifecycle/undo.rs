@@ -14,8 +14,8 @@ use super::gateway_entry::{Role, role};
 use super::locations::{ClientFile, Places};
 use super::{names, scope, switches};
 use crate::config::yaml::check_version;
-use crate::error::{Context, Result};
-use crate::text::shell_word;
+use crate::support::error::{Context, Result};
+use crate::support::text::shell_word;
 
 const BACKUP: &str = ".reeflex-mcp-backup";
 const JOURNAL: &str = ".reeflex-mcp-undo";

@@ -14,7 +14,7 @@ use super::registry::{self, Registry};
 use super::scope::{self, Server};
 use super::switches::words;
 use super::{drift, files};
-use crate::error::{Context, Result};
+use crate::support::error::{Context, Result};
 
 /// Seconds that Codex waits for the gateway, beyond the wait for its slowest upstream.
 const STARTUP_MARGIN: f64 = 10.0;

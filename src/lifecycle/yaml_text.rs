@@ -6,7 +6,7 @@ use serde_json::Value;
 use serde_yaml::Value as Yaml;
 
 use super::document::splice::{newline, replaced};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// Plain only if no version of YAML reads it as anything else.
 pub(super) fn string(text: &str) -> String {

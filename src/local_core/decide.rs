@@ -12,7 +12,7 @@ use super::policy::Policy;
 use super::refusal::Refusal;
 use super::{Settings, freeze, holds, identity, ledger};
 use crate::decision::{Decision, Hold, HoldStatus, Principal, Verb, Verdict};
-use crate::secret::random_hex;
+use crate::support::secret::random_hex;
 
 /// The most rows of each table that one decision prunes.
 const PRUNE_ROWS: u16 = 128;
@@ -25,7 +25,7 @@ pub(super) struct Decider {
 }
 
 impl Decider {
-    pub(super) fn new(settings: Arc<Settings>) -> crate::error::Result<Self> {
+    pub(super) fn new(settings: Arc<Settings>) -> crate::support::error::Result<Self> {
         Ok(Self { policy: Mutex::new(Policy::load(&settings)?), settings, pruned_at: AtomicI64::new(0) })
     }
 

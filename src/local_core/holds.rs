@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::call::Call;
 use crate::decision::{Decision, Hold, HoldPage, HoldQuery, HoldStatus};
-use crate::secret::random_hex;
+use crate::support::secret::random_hex;
 
 /// A page ends early at this size, so that every client can read it.
 const PAGE_BYTES: usize = 8 << 20;

@@ -30,7 +30,7 @@ use self::resolve::Credential;
 pub(crate) use self::settings::{Budgets, Settings};
 use self::worker::{Access, Worker};
 use crate::decision::{Core, CoreError, Decision, Hold, HoldPage, HoldQuery, ResolveRequest, SignedEnvelope};
-use crate::error::Result;
+use crate::support::error::Result;
 
 pub(crate) struct LocalCore {
     settings: Arc<Settings>,

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::Settings;
 use crate::decision::Decision;
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 const ENTRY_POINT: &str = "data.reeflex.policy.decision";
 /// Other processes wait for the database while a policy runs.

@@ -21,8 +21,8 @@ use super::nonces::Nonces;
 use super::refusal::Refusal;
 use super::resolve::Credential;
 use crate::decision::{Decision, HoldQuery, Principal, Verdict};
-use crate::http_client::is_loopback_host;
-use crate::secret::{Secret, bearer};
+use crate::support::http_client::is_loopback_host;
+use crate::support::secret::{Secret, bearer};
 
 /// Who may ask what.
 pub(crate) struct Admission {

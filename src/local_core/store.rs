@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 const FILE_NAME: &str = "core.db";
 const VERSION: i64 = 1;

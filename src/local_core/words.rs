@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::decision::{Environment, Verb};
-use crate::text::escape;
+use crate::support::text::escape;
 
 const SYNONYMS: [(Verb, &str); 7] = [
     (

@@ -10,7 +10,7 @@ use rusqlite::Connection;
 use tokio::sync::oneshot;
 
 use super::refusal::Refusal;
-use crate::error::{Context, Result};
+use crate::support::error::{Context, Result};
 
 /// How long a transaction goes on taking jobs, and so about how long other processes wait for it.
 const BATCH_TIME: Duration = Duration::from_millis(2);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use parking_lot::Mutex;
 use rmcp::model::RequestId;
 
-use crate::text::clip;
+use crate::support::text::clip;
 
 /// A reason is needed only for a moment, and every session may keep this much.
 const KEPT: usize = 16;

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{client_for, get_json};
-use crate::error::{Context, Error, Result};
-use crate::text::clip;
+use crate::support::error::{Context, Error, Result};
+use crate::support::text::clip;
 
 pub(super) struct TokenEndpoint {
     pub url: Url,

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::{client_for, get_json};
-use crate::error::Result;
+use crate::support::error::Result;
 
 /// How long a key that the issuer has withdrawn may still be believed.
 const FRESH_FOR: Duration = Duration::from_secs(60);

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::jwks::{Key, KeyCache};
 use crate::config::JwtConfig;
-use crate::error::Result;
+use crate::support::error::Result;
 
 /// An issuer whose clock is ahead makes tokens that begin in our future.
 const CLOCK_SKEW_SECONDS: f64 = 5.0;

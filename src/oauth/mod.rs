@@ -13,8 +13,8 @@ use url::Url;
 pub(crate) use jwt::{JwtError, JwtVerifier};
 pub(crate) use token_source::TokenSource;
 
-use crate::error::{Context, Result};
-use crate::http_client::{builder_for, describe, read_body};
+use crate::support::error::{Context, Result};
+use crate::support::http_client::{builder_for, describe, read_body};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_ANSWER_BYTES: usize = 1 << 20;

@@ -12,10 +12,10 @@ use url::{Position, Url, form_urlencoded};
 use super::MAX_ANSWER_BYTES;
 use super::discovery::{TokenEndpoint, discover};
 use crate::config::{OAuthSection, trusted_url};
-use crate::error::{Error, Result};
-use crate::http_client::{describe, read_body};
-use crate::secret::Secret;
-use crate::text::clip;
+use crate::support::error::{Error, Result};
+use crate::support::http_client::{describe, read_body};
+use crate::support::secret::Secret;
+use crate::support::text::clip;
 
 const DEFAULT_LIFETIME: Duration = Duration::from_secs(60 * 60);
 const MAX_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);

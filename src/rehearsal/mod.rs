@@ -13,7 +13,7 @@ use tokio::process::{Child, Command};
 
 pub(crate) use notes_server::serve_notes;
 
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 const NOTES: &str = "notes";
 const CALL_LOG: &str = "rehearsal-calls.log";

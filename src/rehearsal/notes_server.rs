@@ -12,7 +12,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use super::{CALL_LOG, NOTES};
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 pub(crate) async fn serve_notes() -> Result<()> {
     // It deletes files, so it works only in a folder that was laid out for it.

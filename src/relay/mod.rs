@@ -19,7 +19,7 @@ pub(crate) use rounds::{MAX_ROUNDS, gather_input, too_many_rounds};
 
 use crate::back::{Listing, Member, Method, Subscription, Upstreams};
 use crate::model::{Client, Failure};
-use crate::text::clip;
+use crate::support::text::clip;
 use crate::wire::{convert, verbatim};
 
 pub(crate) struct Relay<'a> {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use crate::config::{Config, Endpoint, JwtConfig, ToolFilter};
 use crate::decision::Agent;
 use crate::decision::canonical::sha256;
-use crate::error::{Error, Result};
 use crate::model::Caller;
 use crate::oauth::{JwtError, JwtVerifier};
-use crate::secret::{Secret, random_hex};
-use crate::text::clip;
+use crate::support::error::{Error, Result};
+use crate::support::secret::{Secret, random_hex};
+use crate::support::text::clip;
 
 /// How the gateway is reached.
 pub(crate) enum Front {

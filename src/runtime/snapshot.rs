@@ -11,9 +11,9 @@ use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
 use crate::config::{Config, CoreConfig};
 use crate::decision::Mode;
-use crate::error::Result;
 use crate::hook::{Hook, Journal, Judge};
-use crate::open_core::open_core;
+use crate::runtime::open_core::open_core;
+use crate::support::error::Result;
 
 /// How long calls wait behind one another for a core that has no time-out of its own.
 const LOCAL_CORE_PATIENCE: Duration = Duration::from_secs(10);

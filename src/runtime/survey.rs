@@ -10,9 +10,9 @@ use crate::back::{Catalog, Entry, Member, Supervision, Upstreams};
 use crate::config::Config;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
-use crate::error::Result;
 use crate::hook::Case;
 use crate::model::{Audience, SoleClient};
+use crate::support::error::Result;
 
 pub(crate) struct Survey {
     pub config: Config,

@@ -12,7 +12,7 @@ use rmcp::model::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::limits;
+use crate::support::limits;
 
 /// Never quotes the message, which may hold secrets.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

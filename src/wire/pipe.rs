@@ -10,7 +10,7 @@ use serde::Serialize;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 
-use crate::limits;
+use crate::support::limits;
 
 /// How much may wait for a peer that has stopped reading.
 const BACKLOG_BYTES: usize = 8 * limits::MESSAGE_BYTES;

@@ -2,7 +2,7 @@
 
 use super::entry::Stop;
 use crate::decision::obligation::{AUDIT_FULL, RATE_LIMIT};
-use crate::text::shell_word;
+use crate::support::text::shell_word;
 
 pub(super) fn map_it(upstream: &str) -> String {
     format!("Say what these tools really do: reeflex-mcp mappings init {}", shell_word(upstream))

@@ -17,8 +17,8 @@ pub(crate) use self::entry::Stop;
 use super::Outcome;
 use super::log::VERSION;
 use crate::decision::{Mode, Verdict};
-use crate::limits::TOOLS_PER_UPSTREAM;
-use crate::text::clip;
+use crate::support::limits::TOOLS_PER_UPSTREAM;
+use crate::support::text::clip;
 
 /// For each table. Calls that would need a further row still count in the totals.
 const MAX_ROWS: usize = TOOLS_PER_UPSTREAM;

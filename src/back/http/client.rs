@@ -21,9 +21,10 @@ use url::Url;
 use super::Fault;
 use super::events::sorted_events;
 use crate::back::switchboard::Switchboard;
-use crate::http_client::{describe, read_body};
 use crate::oauth::TokenSource;
-use crate::{limits, wire};
+use crate::support::http_client::{describe, read_body};
+use crate::support::limits;
+use crate::wire;
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 const ERROR_BODY_BYTES: usize = 1 << 20;

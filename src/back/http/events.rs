@@ -7,7 +7,7 @@ use rmcp::model::{JsonRpcMessage, RequestId};
 use sse_stream::Sse;
 
 use crate::back::switchboard::Switchboard;
-use crate::limits;
+use crate::support::limits;
 use crate::wire::{self, EventReader, Outline, StreamEvent, Unreadable};
 
 /// Room for an event's other fields, beside a message of the greatest length.

@@ -16,11 +16,12 @@ use self::client::HttpClient;
 use super::switchboard::Switchboard;
 use crate::config::variables::{expand, from_process};
 use crate::config::{HttpConfig, http_url};
-use crate::error::{Context, Error, Result};
 use crate::model::Failure;
 use crate::oauth::TokenSource;
-use crate::secret::Secret;
-use crate::{http_client, limits};
+use crate::support::error::{Context, Error, Result};
+use crate::support::http_client;
+use crate::support::limits;
+use crate::support::secret::Secret;
 
 /// Never holds the URL, which may carry a key.
 #[derive(Debug, Clone, thiserror::Error)]

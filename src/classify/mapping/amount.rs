@@ -5,7 +5,7 @@ use serde_json::{Number, Value};
 
 use crate::classify::Money;
 use crate::classify::arguments::{self, Arguments};
-use crate::scalars::Switch;
+use crate::support::scalars::Switch;
 
 /// Beyond this a double, which is what core sums, no longer holds every whole number.
 const LARGEST: f64 = (1_u64 << 53) as f64;

@@ -19,7 +19,7 @@ use super::arguments::{self, Arguments};
 use super::class::{Class, Guards, Impact, Source};
 use super::{Rules, sql};
 use crate::decision::{Axes, BlastRadius, Externality, Mode, Reversibility, Verb};
-use crate::scalars::UniqueMap;
+use crate::support::scalars::UniqueMap;
 
 /// What core assumes of an axis that it is not told.
 const OMITTED: Axes = Axes {

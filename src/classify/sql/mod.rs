@@ -18,7 +18,7 @@ use sqlparser::tokenizer::Token;
 use self::statements::Inspector;
 use super::class::{Impact, gravity};
 use crate::decision::{Axes, BlastRadius, Reversibility, Verb};
-use crate::limits;
+use crate::support::limits;
 
 /// sqlparser stops at 50 levels of nesting, but its own guard lets a debug build overflow before that.
 /// Only the pages that are touched cost memory.

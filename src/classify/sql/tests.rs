@@ -88,7 +88,7 @@ proptest! {
 
     #[test]
     fn no_text_panics(start in statement(), noise in "[ -~\n\u{a0}é]{0,12}", end in statement(), cut in 0..80_usize) {
-        let text = format!("{}{noise}{}", crate::text::clip(&start, cut), &end[end.floor_char_boundary(cut)..]);
+        let text = format!("{}{noise}{}", crate::support::text::clip(&start, cut), &end[end.floor_char_boundary(cut)..]);
         for dialect in [Dialect::Postgres, Dialect::Mysql, Dialect::Sqlite] {
             inspect(&[&text], dialect);
         }

@@ -8,10 +8,10 @@ use indicatif::HumanCount;
 
 use super::Files;
 use crate::audit::{Report, Stop, Tally};
-use crate::cli::output::{self, bar, say};
+use crate::cli::shared::output::{self, bar, say};
 use crate::decision::Mode;
-use crate::error::{Error, Result};
-use crate::text::escape;
+use crate::support::error::{Error, Result};
+use crate::support::text::escape;
 
 const BAR_WIDTH: usize = 12;
 const MAX_CELL_WIDTH: usize = 48;

@@ -6,9 +6,9 @@ use console::{StyledObject, style};
 
 use super::Files;
 use crate::audit::{PublicKey, Remark, Verification, Verifier};
-use crate::cli::output::{self, say};
-use crate::error::{Error, Result};
-use crate::text::escape;
+use crate::cli::shared::output::{self, say};
+use crate::support::error::{Error, Result};
+use crate::support::text::escape;
 
 const MAX_SIGNERS_SHOWN: usize = 5;
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::gate::{Rejection, check_host, check_origin};
 use crate::runtime::{Front, Runtime};
-use crate::secret::{Secret, bearer};
+use crate::support::secret::{Secret, bearer};
 
 pub(super) async fn reload(
     State(runtime): State<Arc<Runtime>>,

@@ -7,7 +7,7 @@ use futures::StreamExt;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use tokio::time::timeout;
 
-use crate::limits;
+use crate::support::limits;
 
 const DISCARD_PATIENCE: Duration = Duration::from_secs(5);
 

@@ -22,7 +22,7 @@ use tokio_util::task::TaskTracker;
 
 use super::gate::Rejection;
 use super::probes;
-use crate::limits;
+use crate::support::limits;
 
 /// For upstreams, core and files, which clients must not crowd out.
 const OWN_DESCRIPTORS: usize = limits::CALLS_IN_FLIGHT + 256;

@@ -21,10 +21,10 @@ use super::gate::{self, Rejection};
 use super::sessions::Sessions;
 use crate::front::restored::restored;
 use crate::front::session::{LogLevels, Session, Visit};
-use crate::limits;
 use crate::model::Caller;
 use crate::runtime::{Runtime, Snapshot};
-use crate::secret::{Secret, bearer};
+use crate::support::limits;
+use crate::support::secret::{Secret, bearer};
 use crate::wire::{self, Outline, Unreadable};
 
 const EVENT_STREAM: &str = "text/event-stream";

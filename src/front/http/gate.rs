@@ -15,11 +15,11 @@ use serde_json::json;
 use url::Url;
 
 use crate::config::{ServiceConfig, http_url};
-use crate::http_client::is_loopback;
 use crate::model::Caller;
 use crate::runtime::{Denial, Front, Runtime, Snapshot};
-use crate::secret::{Secret, bearer};
-use crate::text::clip;
+use crate::support::http_client::is_loopback;
+use crate::support::secret::{Secret, bearer};
+use crate::support::text::clip;
 
 /// A request that is turned away before it reaches MCP.
 pub(super) struct Rejection {

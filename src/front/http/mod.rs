@@ -20,8 +20,8 @@ use tokio_util::sync::CancellationToken;
 
 use self::endpoint::Endpoint;
 use crate::config::Address;
-use crate::error::{Context, Result};
 use crate::runtime::{Front, Runtime};
+use crate::support::error::{Context, Result};
 
 /// How long the last answers get to leave, once the calls have ended.
 const FLUSH_PATIENCE: Duration = Duration::from_secs(5);

@@ -17,8 +17,8 @@ use tokio_util::sync::CancellationToken;
 use super::streams::{SessionTransport, Streams};
 use crate::decision::Agent;
 use crate::front::session::Visit;
-use crate::limits;
-use crate::secret::random_hex;
+use crate::support::limits;
+use crate::support::secret::random_hex;
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 /// A quick answer leaves in one write with its headers. A slow one lets them go ahead.

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::Syntax;
 use super::splice::{self, List};
-use crate::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result};
 
 /// The deepest key that we edit is a server of one of Claude Code's projects.
 const EDITED_DEPTH: usize = 4;

@@ -8,7 +8,7 @@ mod toml;
 
 use serde_json::Value;
 
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {

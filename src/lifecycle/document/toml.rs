@@ -6,7 +6,7 @@ use serde_json::Value;
 use toml_edit::{InlineTable, Item, Key};
 
 use super::splice::{self, List};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 fn tree(text: &str) -> Result<Item> {
     toml_edit::Document::parse(text).map(toml_edit::Document::into_item).map_err(|cause| {

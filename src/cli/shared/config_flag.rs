@@ -1,0 +1,65 @@
+//! `--config`, for the commands that work beside a gateway.
+
+use std::path::PathBuf;
+
+use super::notices::warn;
+use crate::config::{Config, environment};
+use crate::lifecycle::{self, ConfigInUse, Places};
+use crate::support::error::{Error, Result};
+use crate::support::text::shell_word;
+
+pub(crate) const DEFAULT_PATH: &str = "reeflex-mcp.yaml";
+
+#[derive(Debug, Clone, clap::Args)]
+pub(crate) struct ConfigFlag {
+    /// The gateway's config file [default: REEFLEX_MCP_CONFIG, ./reeflex-mcp.yaml, or the one that setup wrote]
+    #[arg(long, value_name = "FILE", global = true)]
+    pub config: Option<PathBuf>,
+}
+
+impl ConfigFlag {
+    /// The file that was named, or else one that exists in a usual place, or that a client starts a gateway with.
+    pub(crate) fn find(&self) -> Result<Option<PathBuf>> {
+        let in_use = Places::here().map(|places| lifecycle::configs_in_use(&places.existing(), &places));
+        let mut in_use = in_use.unwrap_or_default();
+        in_use.retain(|config| config.path.exists());
+        let path = match (self.named_or_here(), in_use.as_slice()) {
+            (Some(path), _) => path,
+            (None, []) => return Ok(None),
+            (None, [only]) => only.path.clone(),
+            (None, several) => return Err(ambiguous(several)),
+        };
+        let overridden = in_use.iter().find(|config| config.core_is_overridden && config.is_at(&path));
+        if let (Some(config), None) = (overridden, environment::parsed::<String>("REEFLEX_CORE_URL")?) {
+            warn(&format!(
+                "{} gives its gateway a REEFLEX_CORE_URL of its own; set the same here to reach that core and its holds",
+                config.client
+            ));
+        }
+        Ok(Some(path))
+    }
+
+    pub(crate) fn named_or_here(&self) -> Option<PathBuf> {
+        Config::named_path(self.config.as_deref())
+            .or_else(|| Some(PathBuf::from(DEFAULT_PATH)).filter(|path| path.exists()))
+    }
+
+    /// The flag and a space before it, for a command that we suggest.
+    pub(crate) fn as_typed(&self) -> String {
+        self.config
+            .as_ref()
+            .map(|path| format!(" --config {}", shell_word(&path.to_string_lossy())))
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn load(&self) -> Result<Config> {
+        Config::load(self.find()?.unwrap_or_else(|| DEFAULT_PATH.into()))
+    }
+}
+
+fn ambiguous(configs: &[ConfigInUse]) -> Error {
+    let choice = |config: &ConfigInUse| format!("--config {}", shell_word(&config.path.to_string_lossy()));
+    let choices: Vec<_> = configs.iter().map(choice).collect();
+    Error::new(format!("your clients start {} gateways, each with its own config file", configs.len()))
+        .with_hint(format!("choose one: {}", choices.join(" or ")))
+}

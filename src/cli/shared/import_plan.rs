@@ -1,0 +1,130 @@
+//! What `setup` and `import` share: making the plan, asking about it and showing it.
+
+use std::collections::HashMap;
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+
+use super::notices::warn;
+use super::output::say;
+use crate::config::{Config, CoreConfig, DEFAULT_CORE_URL, environment};
+use crate::decision::Environment;
+use crate::lifecycle::{self, ClientFile, Places, Plan, Report, WantedCore, Wishes, running};
+use crate::support::error::{Context, Error, Result};
+use crate::support::text::escape;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct MoveFlags {
+    /// One config file for every chosen client [default: REEFLEX_MCP_CONFIG, or a file for each client]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// production, staging or dev [default: production; asked on a terminal]
+    #[arg(long, value_name = "NAME")]
+    environment: Option<Environment>,
+    /// The URL of reeflex-core, or `local` [default: REEFLEX_CORE_URL, one on 127.0.0.1:8080, or local]
+    #[arg(long, value_name = "URL")]
+    core_url: Option<String>,
+    /// Ask nothing
+    #[arg(long, visible_alias = "yes", short = 'y')]
+    non_interactive: bool,
+    /// Print the changes and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+impl MoveFlags {
+    pub(crate) fn may_ask(&self) -> bool {
+        !self.non_interactive && !self.dry_run && std::io::stdin().is_terminal()
+    }
+
+    fn core(&self) -> Result<WantedCore> {
+        let checked = |location: &str, setting| match CoreConfig::at(location, setting)? {
+            CoreConfig::Local => Ok::<_, Error>("local".to_owned()),
+            CoreConfig::Remote(_) => Ok(location.trim().to_owned()),
+        };
+        Ok(match (&self.core_url, environment::parsed::<String>("REEFLEX_CORE_URL")?) {
+            (Some(given), _) => WantedCore::Given(checked(given, "--core-url")?),
+            (None, Some(inherited)) => WantedCore::Inherited(checked(&inherited, "REEFLEX_CORE_URL")?),
+            (None, None) if cfg!(feature = "local-core") => WantedCore::Bundled,
+            (None, None) => WantedCore::Default,
+        })
+    }
+
+    pub(crate) async fn plan(&self, files: &[ClientFile], only: Option<&str>, places: &Places) -> Result<Plan> {
+        let mut wishes = Wishes {
+            config: Config::named_path(self.config.as_deref()).map(|path| lifecycle::absolute(&path)).transpose()?,
+            only: only.map(str::to_owned),
+            core: self.core()?,
+            environment: self.environment.unwrap_or(Environment::Production),
+            environments: HashMap::new(),
+        };
+        // The draft shows which questions are worth asking.
+        let draft = Plan::make(files, &wishes, places)?;
+        let needs_a_core = draft.reports.iter().any(|report| report.falls_back_to_bundled_core);
+        let core_answers = needs_a_core && running::core_answers_at(DEFAULT_CORE_URL).await;
+        if core_answers {
+            wishes.core = WantedCore::Default;
+        }
+        if self.may_ask() && self.environment.is_none() {
+            for moved in draft.moved() {
+                if !wishes.environments.contains_key(&moved.server) {
+                    wishes.environments.insert(moved.server.clone(), ask_environment(&moved.server)?);
+                }
+            }
+        }
+        if core_answers || !wishes.environments.is_empty() { Plan::make(files, &wishes, places) } else { Ok(draft) }
+    }
+}
+
+pub(crate) fn ask(question: &str) -> Result<String> {
+    let _ = write!(std::io::stderr(), "{question} ");
+    let mut answer = String::new();
+    match std::io::stdin().read_line(&mut answer).context("cannot read the answer")? {
+        0 => Err(Error::new("no answer was given, so nothing was changed").with_hint("pass --non-interactive")),
+        _ => Ok(answer.trim().to_lowercase()),
+    }
+}
+
+fn ask_environment(server: &str) -> Result<Environment> {
+    loop {
+        match ask(&format!("Environment of '{}' (production, staging, dev) [production]:", escape(server)))?.as_str() {
+            "" => return Ok(Environment::Production),
+            answer => match answer.parse() {
+                Ok(environment) => return Ok(environment),
+                Err(problem) => warn(&problem),
+            },
+        }
+    }
+}
+
+/// Names only: the files' own lines may hold secrets.
+pub(crate) fn show(plan: &Plan) {
+    plan.reports.iter().for_each(show_report);
+    for path in plan.files.changed() {
+        say!("{} {}", if path.exists() { "edit  " } else { "create" }, escape(&path.to_string_lossy()));
+    }
+}
+
+fn show_report(report: &Report) {
+    say!("{}", console::style(escape(&report.label)).bold());
+    if report.moved.is_empty() {
+        say!("  nothing to import");
+    }
+    for moved in &report.moved {
+        let renamed = if moved.server == moved.upstream { String::new() } else { format!(" as '{}'", moved.upstream) };
+        let line = format!("'{}'{renamed} ({}, {})", moved.server, moved.system, moved.environment);
+        say!("  {} {}", console::style("import").green(), escape(&line));
+    }
+    if let Some((entry, config)) = &report.gateway {
+        say!("  the entry '{}' starts the gateway with {}", escape(entry), escape(&config.to_string_lossy()));
+        if report.falls_back_to_bundled_core {
+            say!(
+                "  nothing answers at {DEFAULT_CORE_URL}, so it uses the bundled core: `core: local`, with a budget of 5,000 objects"
+            );
+        }
+    }
+    for (name, reason) in &report.left {
+        warn(&format!("'{name}' stays in the client, ungoverned: {reason}"));
+    }
+    report.warnings.iter().for_each(|warning| warn(warning));
+    say!();
+}

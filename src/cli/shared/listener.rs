@@ -1,0 +1,19 @@
+//! The sockets of `core` and `console`.
+
+use axum::Router;
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+
+use super::signals::Signals;
+use crate::support::error::{Context, Result};
+
+/// Serves until a signal. Nothing needs finishing: what was answered is already stored.
+pub(crate) async fn serve(listener: TcpListener, router: Router) -> Result<()> {
+    // As process 1 of a container, a program that does not handle SIGTERM ignores it.
+    let mut signals = Signals::new()?;
+    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+    tokio::select! {
+        served = axum::serve(listener, router).into_future() => served.context("cannot serve"),
+        _ = signals.next() => Ok(()),
+    }
+}

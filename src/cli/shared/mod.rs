@@ -1,0 +1,15 @@
+//! What several commands share: flags, printing and signals.
+
+pub(super) mod class_text;
+pub(super) mod client_flags;
+pub(super) mod config_flag;
+pub(super) mod core_choice;
+pub(super) mod hold_text;
+pub(super) mod import_plan;
+pub(super) mod listener;
+pub(super) mod notices;
+pub(super) mod output;
+pub(super) mod reload_flags;
+pub(super) mod signals;
+pub(super) mod surveying;
+pub(super) mod tool_warnings;

@@ -1,0 +1,92 @@
+//! Signs that a mapping or a class is wrong, for `tools`.
+
+use std::collections::{BTreeMap, HashSet};
+
+use rmcp::model::Tool;
+use serde::Serialize;
+
+use crate::back::{Entry, Member};
+use crate::classify::Class;
+use crate::config::Config;
+use crate::config::mappings::Mappings;
+use crate::decision::{Reversibility, Verb};
+
+#[derive(Serialize)]
+pub(crate) struct Warning {
+    pub kind: &'static str,
+    pub message: String,
+    pub names: Vec<String>,
+}
+
+pub(crate) fn unused_files(config: &Config, mappings: &Mappings) -> Option<Warning> {
+    let is_used = |system: &String| config.upstreams.iter().any(|upstream| upstream.target.system == *system);
+    let unused = mappings.files().iter().filter(|(system, _)| !is_used(system));
+    let message = "mapping files whose name is no upstream's target.system".to_owned();
+    warning("unused_mapping", message, unused.map(|(_, path)| path.display().to_string()).collect())
+}
+
+pub(crate) fn floor_entries(member: &Member, tools: Vec<String>) -> Option<Warning> {
+    let system = &member.config.target.system;
+    warning(
+        "floor_entry",
+        format!("entries of the {system} mapping that still state the floor, and need review"),
+        tools,
+    )
+}
+
+/// `classed` holds every tool of `member`.
+pub(crate) fn of_upstream(member: &Member, classed: &[(&Entry, Class)]) -> Vec<Warning> {
+    let upstream = &member.config.name;
+    let mut warnings = Vec::new();
+    if let Some(mapping) = &member.rules.mapping {
+        let listed: HashSet<&str> = classed.iter().map(|(entry, _)| &*entry.tool.name).collect();
+        let unmatched = mapping.tools().filter(|tool| !listed.contains(tool)).map(str::to_owned).collect();
+        let message =
+            format!("entries of the {} mapping that match no tool of '{upstream}'", member.config.target.system);
+        warnings.extend(warning("unmatched_entry", message, unmatched));
+
+        let undeclared = classed.iter().flat_map(|(entry, _)| {
+            let missing = mapping.arguments_of(&entry.tool.name).into_iter().filter(|name| lacks(&entry.tool, name));
+            missing.map(|name| format!("{}({name})", entry.tool.name))
+        });
+        let message = format!("arguments that the mapping reads, but the tools of '{upstream}' do not declare");
+        warnings.extend(warning("unknown_argument", message, undeclared.collect()));
+    }
+    let mut contradicted: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for (entry, class) in classed {
+        if let Some(how) = contradiction(&entry.tool, class) {
+            contradicted.entry(how).or_default().push(entry.tool.name.to_string());
+        }
+    }
+    warnings.extend(contradicted.into_iter().filter_map(|(how, names)| {
+        warning("contradicting_annotation", format!("annotations of '{upstream}' contradict our class: {how}"), names)
+    }));
+    warnings
+}
+
+fn warning(kind: &'static str, message: String, names: Vec<String>) -> Option<Warning> {
+    (!names.is_empty()).then_some(Warning { kind, message, names })
+}
+
+/// A schema that lists no properties may take any.
+fn lacks(tool: &Tool, argument: &str) -> bool {
+    let outermost = argument.split('.').next().unwrap_or(argument);
+    let properties = tool.input_schema.get("properties").and_then(serde_json::Value::as_object);
+    properties.is_some_and(|declared| {
+        !declared.is_empty() && !declared.contains_key(argument) && !declared.contains_key(outermost)
+    })
+}
+
+fn contradiction(tool: &Tool, class: &Class) -> Option<&'static str> {
+    let hints = tool.annotations.as_ref()?;
+    let is_read = class.verb == Verb::Read;
+    match (hints.read_only_hint, hints.destructive_hint) {
+        (Some(true), _) => (!is_read).then_some("readOnlyHint is true, and we do not class it as a read"),
+        (_, Some(true)) if is_read => Some("destructiveHint is true, and we class it as a read"),
+        (Some(false), _) if is_read => Some("readOnlyHint is false, and we class it as a read"),
+        (_, Some(true)) if class.axes.reversibility != Reversibility::Irreversible => {
+            Some("destructiveHint is true, and we class it as one that can be undone")
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,211 @@
+//! A running gateway: boot, reload and shutdown.
+
+mod access;
+pub(crate) mod open_core;
+mod snapshot;
+mod survey;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::{join_all, try_join_all};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
+
+pub(crate) use access::{Denial, Front};
+pub(crate) use snapshot::Snapshot;
+pub(crate) use survey::Survey;
+
+use crate::back::{Member, Supervision};
+use crate::config::Config;
+use crate::hook::{Handlers, Memory, Refusal};
+use crate::model::{Audience, Caller, Event, List, SoleClient};
+use crate::support::error::{Error, Result};
+use crate::support::limits;
+use crate::support::metrics::Metrics;
+
+/// How long shutdown waits for decisions that observed calls did not wait for.
+const LATE_DECISION_PATIENCE: Duration = Duration::from_secs(3);
+/// How long an open stream may outlive its token.
+const TOKEN_RECHECK_INTERVAL: Duration = Duration::from_secs(60);
+
+/// The parts that no reload replaces.
+struct Foundation {
+    front: Front,
+    supervision: Arc<Supervision>,
+    memory: Arc<Memory>,
+    metrics: Arc<Metrics>,
+}
+
+pub(crate) struct Runtime {
+    foundation: Foundation,
+    snapshot: watch::Sender<Arc<Snapshot>>,
+    reloading: tokio::sync::Mutex<()>,
+    calls: TaskTracker,
+    /// Fires when no more calls will be answered, so that open streams end.
+    pub closing: CancellationToken,
+}
+
+/// What a reload changed.
+#[derive(Default)]
+pub(crate) struct Reloaded {
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+    /// With the reason. They stay in the config, and are tried again in the background.
+    pub failed: Vec<(String, String)>,
+}
+
+impl Runtime {
+    /// Starts connecting to the upstreams. Call [`Runtime::ready`] before serving, and
+    /// [`Runtime::shut_down`] on every path afterwards.
+    pub(crate) fn start(config: Config, front: Front, handlers: Handlers) -> Result<Arc<Self>> {
+        let sole = matches!(front, Front::Stdio).then(SoleClient::default);
+        let supervision = Supervision::new(Audience::new(sole));
+        let foundation = Foundation {
+            front,
+            supervision,
+            memory: Arc::new(Memory::new(handlers)),
+            metrics: Arc::new(Metrics::new()),
+        };
+        let snapshot = watch::Sender::new(Arc::new(Snapshot::build(config, &foundation, None)?));
+        Ok(Arc::new(Self {
+            foundation,
+            snapshot,
+            reloading: tokio::sync::Mutex::default(),
+            calls: TaskTracker::new(),
+            closing: CancellationToken::new(),
+        }))
+    }
+
+    /// Waits for the required upstreams, and fails if one is down.
+    pub(crate) async fn ready(&self) -> Result<()> {
+        let snapshot = self.snapshot();
+        let exit_code = if matches!(self.front(), Front::Stdio) { 1 } else { 3 };
+        let started = async |member: &Member| {
+            member.upstream.started().await.map_err(|reason| {
+                Error::new(format!(
+                    "refusing to boot -- required upstream '{}' is unreachable: {reason}",
+                    member.config.name
+                ))
+                .with_hint("fix that upstream, or give it `required: false` to start without it")
+                .with_exit_code(exit_code)
+            })
+        };
+        try_join_all(snapshot.upstreams.members.iter().filter(|member| member.config.required).map(started)).await?;
+        match snapshot.upstreams.catalog().collisions.first() {
+            Some(collision) => Err(Error::new(format!("refusing to boot -- {collision}"))
+                .with_hint("remove `prefix: false` from one of them, or hide the tool with `tools: {deny: [...]}`")),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
+        self.snapshot.borrow().clone()
+    }
+
+    /// Returns when `bearer` no longer stands for `caller`: a reload has removed it, or it has expired.
+    pub(crate) async fn revoked(&self, bearer: Option<&str>, caller: &Caller) {
+        let mut reloads = self.snapshot.subscribe();
+        while self.snapshot().access.identify(bearer).await.is_ok_and(|now| now.agent.id == caller.agent.id) {
+            let _ = tokio::time::timeout(TOKEN_RECHECK_INTERVAL, reloads.changed()).await;
+        }
+    }
+
+    pub(crate) fn front(&self) -> &Front {
+        &self.foundation.front
+    }
+
+    pub(crate) fn audience(&self) -> &Arc<Audience> {
+        &self.foundation.supervision.audience
+    }
+
+    /// A place among the calls in flight. There is no queue for one.
+    pub(crate) fn admit(&self) -> Result<TaskTrackerToken, Refusal> {
+        let slot = self.calls.token();
+        if self.is_draining() {
+            Err(Refusal::draining())
+        } else if self.calls.len() > limits::CALLS_IN_FLIGHT {
+            Err(Refusal::overloaded())
+        } else {
+            Ok(slot)
+        }
+    }
+
+    pub(crate) fn is_draining(&self) -> bool {
+        self.calls.is_closed()
+    }
+
+    pub(crate) fn metrics(&self) -> String {
+        let snapshot = self.snapshot();
+        let upstreams =
+            snapshot.upstreams.members.iter().map(|member| (member.config.name.as_str(), member.upstream.is_up()));
+        self.foundation.metrics.render(self.calls.len(), upstreams)
+    }
+
+    /// Applies the config file as it now is. If it is bad, the running config stays in force.
+    pub(crate) async fn reload(&self) -> Result<Reloaded> {
+        let reloading = self.reloading.lock().await;
+        let old = self.snapshot();
+        old.reopen_audit_file();
+        let path = old.config.path.as_ref().ok_or_else(|| Error::new("there is no config file to reload"));
+        let new = path.and_then(Config::load).and_then(|config| Snapshot::build(config, &self.foundation, Some(&old)));
+        let new =
+            Arc::new(new.inspect_err(|error| {
+                tracing::error!("reload failed, so the running config stays in force: {error}")
+            })?);
+        self.snapshot.send_replace(new.clone());
+        drop(reloading);
+        let mut report = Reloaded::default();
+        for gone in old.upstreams.not_in(&new.upstreams) {
+            gone.upstream.retire();
+            let is_replaced = new.config.upstreams.iter().any(|kept| kept.name == gone.config.name);
+            report.removed.extend((!is_replaced).then(|| gone.config.name.clone()));
+        }
+        let start = async |member: &Member| (member.config.name.clone(), member.upstream.started().await);
+        for (name, outcome) in join_all(new.upstreams.not_in(&old.upstreams).map(start)).await {
+            match outcome {
+                Ok(()) => report.added.push(name),
+                Err(reason) => report.failed.push((name, reason)),
+            }
+        }
+        let lists =
+            if report.removed.is_empty() { &[List::Tools][..] } else { &[List::Tools, List::Prompts, List::Resources] };
+        lists.iter().for_each(|list| self.audience().announce(Event::Changed(*list)));
+        tracing::info!(
+            "reloaded: mode={} upstreams={} (mode set by {})",
+            new.config.mode,
+            new.upstream_names(),
+            new.config.mode_source
+        );
+        Ok(report)
+    }
+
+    /// Refuses new calls, and waits for those in flight.
+    pub(crate) async fn drain(&self) {
+        self.calls.close();
+        // Progress can keep a call alive for ever, so the wait has a bound of its own.
+        let longest_call =
+            self.snapshot().config.upstreams.iter().map(|upstream| upstream.call_timeout).max().unwrap_or_default();
+        let _ = tokio::time::timeout(longest_call + Duration::from_secs(30), self.calls.wait()).await;
+    }
+
+    /// Stops every upstream, and leaves the audit file complete.
+    pub(crate) async fn shut_down(&self) {
+        self.calls.close();
+        self.closing.cancel();
+        let records = async {
+            let _ = tokio::time::timeout(LATE_DECISION_PATIENCE, self.calls.wait()).await;
+            self.foundation.memory.settle(LATE_DECISION_PATIENCE).await;
+        };
+        tokio::join!(self.foundation.supervision.stop(), records);
+        self.snapshot().hook.journal.audit.iter().for_each(|audit| audit.flush());
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.foundation.supervision.halt();
+    }
+}

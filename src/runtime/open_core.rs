@@ -1,0 +1,106 @@
+//! Turns the config's choice of core into one that can be asked. Neither kind stands in for the other.
+
+use std::sync::Arc;
+
+use crate::config::{CoreConfig, LocalCoreSection};
+use crate::decision::{Core, RemoteCore};
+use crate::support::error::Result;
+
+pub(crate) fn open_core(core: &CoreConfig, local: &LocalCoreSection) -> Result<Arc<dyn Core>> {
+    match core {
+        CoreConfig::Remote(settings) => Ok(Arc::new(RemoteCore::new(settings.clone())?)),
+        CoreConfig::Local => open_bundled(local),
+    }
+}
+
+#[cfg(feature = "local-core")]
+fn open_bundled(local: &LocalCoreSection) -> Result<Arc<dyn Core>> {
+    Ok(Arc::new(crate::local_core::LocalCore::open(bundled::settings(local)?)?))
+}
+
+#[cfg(not(feature = "local-core"))]
+fn open_bundled(_: &LocalCoreSection) -> Result<Arc<dyn Core>> {
+    Err(crate::support::error::Error::new("this build has no bundled core, so `local` cannot be used")
+        .with_hint("set REEFLEX_CORE_URL to a reeflex-core, or build with the `local-core` feature"))
+}
+
+/// The bundled core's settings, from the config file and reeflex-core's own variables.
+#[cfg(feature = "local-core")]
+pub(crate) mod bundled {
+    use std::num::NonZeroU32;
+
+    use serde::de::DeserializeOwned;
+
+    use crate::config::{self, LocalCoreSection, MoneyBudget, environment, yaml};
+    use crate::local_core::{Budgets, LocalCore, Settings};
+    use crate::support::error::{Error, Result};
+    use crate::support::scalars::Switch;
+
+    pub(crate) fn settings(section: &LocalCoreSection) -> Result<Settings> {
+        let seconds = |name, default| environment::parsed(name).map(|set| set.map_or(default, NonZeroU32::get));
+        Ok(Settings {
+            state_dir: environment::state_dir()?,
+            policy_dir: environment::path("REEFLEX_POLICY_DIR").or_else(|| section.policy_dir.clone()),
+            budgets: budgets(&section.budgets)?,
+            window_seconds: seconds("REEFLEX_WINDOW_SECONDS", 3600)?,
+            hold_ttl_seconds: seconds("REEFLEX_HOLD_TTL_SECONDS", 4 * 3600)?,
+            frozen: environment::parsed("REEFLEX_FREEZE")?.is_some_and(|Switch(on)| on),
+            resolver_types: json_variable("REEFLEX_RESOLUTION_POLICY", r#"{"default": ["human"]}"#)?,
+        })
+    }
+
+    /// For commands that decide nothing, which must still work while the policy is broken.
+    pub(crate) fn open_for_approver(section: &LocalCoreSection) -> Result<LocalCore> {
+        LocalCore::open(Settings { policy_dir: None, ..settings(section)? })
+    }
+
+    fn budgets(chosen: &config::Budgets) -> Result<Budgets> {
+        let mut budgets = Budgets::default();
+        budgets.deletions = chosen.deletions.unwrap_or(budgets.deletions);
+        budgets.external_sends = chosen.external_sends.unwrap_or(budgets.external_sends);
+        budgets.objects_touched = chosen.objects_touched.unwrap_or(budgets.objects_touched);
+        match &chosen.money {
+            None => {}
+            Some(MoneyBudget::Each(limit)) => {
+                budgets.money.clear();
+                budgets.money_in_other_currencies = limit.get();
+            }
+            Some(MoneyBudget::ByCurrency(limits)) => {
+                for (code, limit) in limits {
+                    if code.len() != 3 || !code.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+                        return Err(Error::new(format!("local_core.budgets.money: '{code}' is not a currency code"))
+                            .with_hint("use three letters, such as EUR"));
+                    }
+                    budgets.money.insert(code.to_uppercase(), limit.get());
+                }
+            }
+        }
+        Ok(budgets)
+    }
+
+    /// A variable that holds JSON, or the path of a file of it. Errors never quote it: it may hold tokens.
+    pub(crate) fn json_variable<T: DeserializeOwned + Default>(name: &str, example: &str) -> Result<T> {
+        let Some(value) = environment::parsed::<String>(name)? else { return Ok(T::default()) };
+        let invalid = |problem: String| {
+            Error::new(format!("{name} {problem}"))
+                .with_hint(format!("set it to JSON like {example}, or to a file of it"))
+        };
+        let text = match std::path::Path::new(&value) {
+            _ if value.starts_with('{') => value,
+            path if path.is_file() => yaml::read_text(path)?,
+            _ => return Err(invalid("is neither a JSON object nor the path of a file".into())),
+        };
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
+            // Only serde's messages about types quote the input.
+            invalid(if cause.is_data() {
+                format!(
+                    "has a missing field or a value of the wrong type at line {} column {}",
+                    cause.line(),
+                    cause.column()
+                )
+            } else {
+                format!("is not valid JSON: {cause}")
+            })
+        })
+    }
+}

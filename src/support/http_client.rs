@@ -1,0 +1,89 @@
+//! How every outgoing HTTP connection is set up: proxies, TLS and redirects.
+
+use http_body_util::BodyExt;
+use hyper::body::Body as _;
+use reqwest::redirect::Policy;
+use reqwest::{Body, Certificate, ClientBuilder, StatusCode};
+use url::{Host, Url};
+
+use crate::support::error::with_causes;
+
+pub(crate) const USER_AGENT: &str = concat!("reeflex-mcp/", env!("CARGO_PKG_VERSION"));
+const MAX_REDIRECTS: usize = 5;
+
+/// A client for talking to `peer`. It follows no redirect unless given another policy.
+pub(crate) fn builder_for(peer: &Url) -> ClientBuilder {
+    let builder = reqwest::Client::builder().user_agent(USER_AGENT).redirect(Policy::none());
+    if is_plain_loopback(peer) {
+        // Reading the system's roots would dominate start-up, and this peer never needs them.
+        builder.no_proxy().tls_certs_only([])
+    } else if is_loopback(peer) {
+        builder.no_proxy().tls_certs_merge(named_roots())
+    } else {
+        builder.tls_certs_merge(named_roots())
+    }
+}
+
+/// Whether `peer` is reached with neither TLS nor a proxy.
+pub(crate) fn is_plain_loopback(peer: &Url) -> bool {
+    peer.scheme() == "http" && is_loopback(peer)
+}
+
+/// The verifiers of macOS and Windows do not read `SSL_CERT_FILE`, and that of Linux passes over a bad one in silence.
+fn named_roots() -> Vec<Certificate> {
+    let Some(path) = std::env::var_os("SSL_CERT_FILE").filter(|path| !path.is_empty()) else { return Vec::new() };
+    let roots = std::fs::read(&path).ok().and_then(|pem| Certificate::from_pem_bundle(&pem).ok()).unwrap_or_default();
+    if roots.is_empty() {
+        tracing::warn!("SSL_CERT_FILE names {}, where no PEM certificate can be read", path.display());
+    }
+    roots
+}
+
+/// Follows only redirects that keep the method and the origin, so no credential leaves it.
+pub(crate) fn same_origin_redirects() -> Policy {
+    Policy::custom(|attempt| {
+        let keeps_method = matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
+        let keeps_origin = attempt.previous().iter().all(|earlier| earlier.origin() == attempt.url().origin());
+        if keeps_method && keeps_origin && attempt.previous().len() <= MAX_REDIRECTS {
+            attempt.follow()
+        } else {
+            attempt.stop()
+        }
+    })
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+        None => false,
+    }
+}
+
+/// Whether a request's `Host` header names this machine, as that of a DNS rebinding page does not.
+pub(crate) fn is_loopback_host(host: &http::HeaderValue) -> bool {
+    Url::parse(&format!("http://{}", host.to_str().unwrap_or_default())).is_ok_and(|url| is_loopback(&url))
+}
+
+/// Why a request failed, without its URL, which may hold a key.
+pub(crate) fn describe(error: reqwest::Error) -> String {
+    with_causes(&error.without_url())
+}
+
+/// Reads a body of at most `max_bytes`, and gives up as soon as it is longer.
+pub(crate) async fn read_body(body: impl Into<Body>, max_bytes: usize) -> Result<Vec<u8>, String> {
+    let too_long = || format!("the answer is over the limit of {} MiB", max_bytes >> 20);
+    let (mut body, mut bytes) = (body.into(), Vec::new());
+    if body.size_hint().lower() > max_bytes as u64 {
+        return Err(too_long());
+    }
+    while let Some(frame) = body.frame().await {
+        let chunk = frame.map_err(describe)?.into_data().unwrap_or_default();
+        if bytes.len() + chunk.len() > max_bytes {
+            return Err(too_long());
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes)
+}
