@@ -13,6 +13,7 @@ mod first_run;
 mod governing;
 mod lifecycle;
 mod relaying;
+mod released;
 mod service;
 mod supervision;
 mod support;
