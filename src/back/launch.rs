@@ -10,25 +10,8 @@ use tokio::process::Command;
 use crate::config::variables::{Binding, expand, from_process};
 use crate::config::{ChildConfig, Endpoint, UpstreamConfig};
 use crate::support::error::{Error, Result};
+use crate::support::platform;
 use crate::support::secret::is_secret_name;
-
-#[cfg(not(windows))]
-const INHERITED: &[&str] = &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
-#[cfg(windows)]
-const INHERITED: &[&str] = &[
-    "APPDATA",
-    "HOMEDRIVE",
-    "HOMEPATH",
-    "LOCALAPPDATA",
-    "PATH",
-    "PATHEXT",
-    "PROCESSOR_ARCHITECTURE",
-    "SYSTEMDRIVE",
-    "SYSTEMROOT",
-    "TEMP",
-    "USERNAME",
-    "USERPROFILE",
-];
 
 /// Shorter values would match ordinary text.
 const MIN_SECRET_BYTES: usize = 6;
@@ -65,9 +48,9 @@ impl Launch {
             }
             binding
         };
-        let is_inherited = |name: &OsString| match name.to_string_lossy().to_uppercase() {
-            name if config.wrapped => !name.starts_with("REEFLEX_"),
-            upper => INHERITED.contains(&upper.as_str()) && (cfg!(windows) || *name == *upper),
+        let is_inherited = |name: &OsString| match config.wrapped {
+            true => !name.to_string_lossy().to_uppercase().starts_with("REEFLEX_"),
+            false => platform::is_inherited_variable(name),
         };
         let mut environment: BTreeMap<_, _> = std::env::vars_os().filter(|(name, _)| is_inherited(name)).collect();
         for (name, template) in &config.env {

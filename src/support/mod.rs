@@ -5,6 +5,7 @@ pub(crate) mod http_client;
 pub(crate) mod limits;
 pub(crate) mod log;
 pub(crate) mod metrics;
+pub(crate) mod platform;
 pub(crate) mod scalars;
 pub(crate) mod secret;
 pub(crate) mod text;

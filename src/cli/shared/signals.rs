@@ -1,48 +1,27 @@
 //! The signals that a running gateway obeys.
 
-use crate::support::error::Result;
+use futures::stream::{self, BoxStream, StreamExt};
+
+use crate::support::error::{Context, Result};
+use crate::support::platform;
 
 pub(crate) enum Signal {
-    #[cfg_attr(not(unix), expect(dead_code))]
     Reload,
     Stop,
 }
 
-#[cfg(unix)]
-pub(crate) struct Signals([tokio::signal::unix::Signal; 3]);
+pub(crate) struct Signals(BoxStream<'static, Signal>);
 
-#[cfg(unix)]
 impl Signals {
     pub(crate) fn new() -> Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-
-        let listen = |kind| crate::support::error::Context::context(signal(kind), "cannot listen for signals");
-        // SIGXFSZ would end us. Once it has a handler, a write past `ulimit -f` just fails.
-        drop(listen(SignalKind::from_raw(nix::libc::SIGXFSZ))?);
-        Ok(Self([listen(SignalKind::hangup())?, listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?]))
+        const ATTEMPT: &str = "cannot listen for signals";
+        platform::survive_file_size_limit().context(ATTEMPT)?;
+        let reloads = platform::reload_requests().context(ATTEMPT)?.map(|()| Signal::Reload);
+        let stops = platform::stop_requests().context(ATTEMPT)?.map(|()| Signal::Stop);
+        Ok(Self(stream::select(reloads, stops).boxed()))
     }
 
     pub(crate) async fn next(&mut self) -> Signal {
-        let [hangup, terminate, interrupt] = &mut self.0;
-        tokio::select! {
-            _ = hangup.recv() => Signal::Reload,
-            _ = terminate.recv() => Signal::Stop,
-            _ = interrupt.recv() => Signal::Stop,
-        }
-    }
-}
-
-#[cfg(not(unix))]
-pub(crate) struct Signals;
-
-#[cfg(not(unix))]
-impl Signals {
-    pub(crate) fn new() -> Result<Self> {
-        Ok(Self)
-    }
-
-    pub(crate) async fn next(&mut self) -> Signal {
-        let _ = tokio::signal::ctrl_c().await;
-        Signal::Stop
+        self.0.next().await.unwrap_or(Signal::Stop)
     }
 }

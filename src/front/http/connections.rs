@@ -22,7 +22,7 @@ use tokio_util::task::TaskTracker;
 
 use super::gate::Rejection;
 use super::probes;
-use crate::support::limits;
+use crate::support::{limits, platform};
 
 /// For upstreams, core and files, which clients must not crowd out.
 const OWN_DESCRIPTORS: usize = limits::CALLS_IN_FLIGHT + 256;
@@ -38,8 +38,7 @@ const ACCEPT_BACKLOG: u32 = 4096;
 pub(super) fn listen(addresses: &[SocketAddr]) -> io::Result<TcpListener> {
     let listen_on = |address: &SocketAddr| {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        // On Windows this would let another program take the port.
-        socket.set_reuseaddr(cfg!(unix))?;
+        platform::allow_quick_rebind(&socket)?;
         socket.bind(*address)?;
         socket.listen(ACCEPT_BACKLOG)
     };
@@ -49,7 +48,7 @@ pub(super) fn listen(addresses: &[SocketAddr]) -> io::Result<TcpListener> {
 
 /// Serves until `closing` fires and every response has left.
 pub(super) async fn serve(mut listener: TcpListener, router: Router, closing: &CancellationToken) {
-    let descriptors = raise_descriptor_limit();
+    let descriptors = platform::raise_descriptor_limit(WANTED_DESCRIPTORS);
     let limit = descriptors - OWN_DESCRIPTORS.min(descriptors / 2);
     let (places, connections) = (Arc::new(Semaphore::new(limit + SPARE_CONNECTIONS)), TaskTracker::new());
     let refuser = refuser(limit);
@@ -99,22 +98,6 @@ fn refuser(limit: usize) -> Router {
         tracing::warn!("refused a request: {reason}");
         Rejection::new(StatusCode::SERVICE_UNAVAILABLE, "too_many_connections", reason)
     })
-}
-
-/// The usual soft limit of 1,024 is too low for our own limits. Returns the one that is in force.
-#[cfg(unix)]
-fn raise_descriptor_limit() -> usize {
-    use nix::sys::resource::{Resource, getrlimit, setrlimit};
-
-    let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) else { return WANTED_DESCRIPTORS };
-    let wanted = hard.min(WANTED_DESCRIPTORS as _).max(soft);
-    let granted = if setrlimit(Resource::RLIMIT_NOFILE, wanted, hard).is_ok() { wanted } else { soft };
-    granted.min(1 << 20) as usize
-}
-
-#[cfg(not(unix))]
-fn raise_descriptor_limit() -> usize {
-    WANTED_DESCRIPTORS
 }
 
 #[cfg(test)]

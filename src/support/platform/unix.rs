@@ -1,0 +1,148 @@
+//! Files, signals, standard streams and child processes on Linux and macOS.
+
+use std::ffi::OsStr;
+use std::fs::{DirBuilder, File, Permissions};
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::time::Duration;
+
+use futures::stream::{self, BoxStream, StreamExt};
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
+use nix::libc;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessGroup};
+use tokio::signal::unix::{SignalKind, signal};
+
+/// Makes the folder and its parents, for this user alone.
+pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().mode(0o700).recursive(true).create(folder)
+}
+
+/// Opens for reading and appending. A new file is for this user alone, and a full pipe gives `WouldBlock`.
+pub(crate) fn open_private_to_append(path: &Path) -> io::Result<File> {
+    File::options().mode(0o600).custom_flags(libc::O_NONBLOCK).read(true).append(true).create(true).open(path)
+}
+
+/// Makes private a file that every user can reach. Access for a group alone is somebody's choice, and stays.
+pub(crate) fn close_to_other_users(file: &File) -> io::Result<()> {
+    if file.metadata()?.mode() & 0o007 == 0 { Ok(()) } else { file.set_permissions(Permissions::from_mode(0o600)) }
+}
+
+/// Makes a new file's name as durable as its content, where the file system can.
+pub(crate) fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+/// Whether `path` now names something other than `file`.
+pub(crate) fn is_replaced(file: &File, path: &Path) -> bool {
+    matches!((file.metadata(), path.metadata()), (Ok(old), Ok(new)) if (old.dev(), old.ino()) != (new.dev(), new.ino()))
+}
+
+/// Blocks until `file` has room, or for `patience`.
+pub(crate) fn wait_until_writable(file: &File, patience: Duration) {
+    let patience = PollTimeout::try_from(patience).unwrap_or(PollTimeout::MAX);
+    let _ = poll(&mut [PollFd::new(file.as_fd(), PollFlags::POLLOUT)], patience);
+}
+
+/// A copy of stdout or stderr, if `path` names one, itself or through links.
+///
+/// Opening the path would fail for a socket and for another user's pipe, and would write a file at its own offset.
+pub(crate) fn standard_output_named(path: &Path) -> Option<io::Result<File>> {
+    const MAX_LINKS: usize = 8;
+    let names = std::iter::successors(Some(path.to_owned()), |link| Some(link.parent()?.join(link.read_link().ok()?)));
+    let copy = names.take(MAX_LINKS).find_map(|name| match name.to_str()? {
+        "/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1" => Some(io::stdout().as_fd().try_clone_to_owned()),
+        "/dev/stderr" | "/dev/fd/2" | "/proc/self/fd/2" => Some(io::stderr().as_fd().try_clone_to_owned()),
+        _ => None,
+    });
+    copy.map(|copy| copy.map(File::from))
+}
+
+/// SIGHUP.
+pub(crate) fn reload_requests() -> io::Result<BoxStream<'static, ()>> {
+    arrivals_of(SignalKind::hangup())
+}
+
+/// SIGTERM and SIGINT.
+pub(crate) fn stop_requests() -> io::Result<BoxStream<'static, ()>> {
+    Ok(stream::select(arrivals_of(SignalKind::terminate())?, arrivals_of(SignalKind::interrupt())?).boxed())
+}
+
+/// SIGXFSZ would end us. Once it has a handler, a write past `ulimit -f` just fails.
+pub(crate) fn survive_file_size_limit() -> io::Result<()> {
+    signal(SignalKind::from_raw(libc::SIGXFSZ)).map(drop)
+}
+
+fn arrivals_of(kind: SignalKind) -> io::Result<BoxStream<'static, ()>> {
+    let mut listener = signal(kind)?;
+    Ok(stream::poll_fn(move |context| listener.poll_recv(context)).boxed())
+}
+
+/// Stdin and stdout, if both are Unix sockets.
+pub(crate) fn standard_sockets() -> io::Result<(tokio::net::UnixStream, tokio::net::UnixStream)> {
+    let (input, output) = (as_socket(io::stdin().as_fd())?, as_socket(io::stdout().as_fd())?);
+    let flags = StreamFlags { stdin: fcntl(&input, FcntlArg::F_GETFL)?, stdout: fcntl(&output, FcntlArg::F_GETFL)? };
+    let sockets = (polled(input)?, polled(output)?);
+    // A task is dropped only with the runtime, when no write can follow and block.
+    tokio::spawn(async move {
+        let _restored_at_exit = flags;
+        std::future::pending::<()>().await;
+    });
+    Ok(sockets)
+}
+
+fn as_socket(stream: BorrowedFd) -> io::Result<UnixStream> {
+    let socket = UnixStream::from(stream.try_clone_to_owned()?);
+    // Fails for anything but a Unix socket.
+    socket.local_addr().map(|_| socket)
+}
+
+fn polled(socket: UnixStream) -> io::Result<tokio::net::UnixStream> {
+    socket.set_nonblocking(true)?;
+    tokio::net::UnixStream::from_std(socket)
+}
+
+/// Put back when dropped, because a wrapper script shares them and may go on using the streams.
+struct StreamFlags {
+    stdin: i32,
+    stdout: i32,
+}
+
+impl Drop for StreamFlags {
+    fn drop(&mut self) {
+        let _ = fcntl(io::stdin(), FcntlArg::F_SETFL(OFlag::from_bits_retain(self.stdin)));
+        let _ = fcntl(io::stdout(), FcntlArg::F_SETFL(OFlag::from_bits_retain(self.stdout)));
+    }
+}
+
+/// Raises the soft limit on open descriptors towards `wanted`. Returns the one that is in force.
+pub(crate) fn raise_descriptor_limit(wanted: usize) -> usize {
+    let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) else { return wanted };
+    let asked = hard.min(wanted as _).max(soft);
+    let granted = if setrlimit(Resource::RLIMIT_NOFILE, asked, hard).is_ok() { asked } else { soft };
+    granted.min(1 << 20) as usize
+}
+
+/// Lets a restarted server listen while the last one's connections are still closing.
+pub(crate) fn allow_quick_rebind(socket: &tokio::net::TcpSocket) -> io::Result<()> {
+    socket.set_reuseaddr(true)
+}
+
+/// Whether a child gets this variable of ours without asking for it.
+pub(crate) fn is_inherited_variable(name: &OsStr) -> bool {
+    ["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"].iter().any(|inherited| name == *inherited)
+}
+
+/// Gives the child a process group, so that whatever a launcher starts is stopped with it.
+pub(crate) fn start_in_own_group(command: &mut CommandWrap) {
+    command.wrap(ProcessGroup::leader());
+}
+
+/// Sends SIGTERM to the child's whole group.
+pub(crate) fn ask_group_to_end(child: &dyn ChildWrapper) {
+    let _ = child.signal(libc::SIGTERM);
+}

@@ -1,0 +1,97 @@
+//! Files, signals, standard streams and child processes on Windows. `unix.rs` says what each function is for.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use futures::stream::{self, BoxStream, StreamExt};
+use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject};
+
+const INHERITED_VARIABLES: &[&str] = &[
+    "APPDATA",
+    "HOMEDRIVE",
+    "HOMEPATH",
+    "LOCALAPPDATA",
+    "PATH",
+    "PATHEXT",
+    "PROCESSOR_ARCHITECTURE",
+    "SYSTEMDRIVE",
+    "SYSTEMROOT",
+    "TEMP",
+    "USERNAME",
+    "USERPROFILE",
+];
+
+/// Folders and files take their access from the folder above.
+pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(folder)
+}
+
+pub(crate) fn open_private_to_append(path: &Path) -> io::Result<File> {
+    File::options().read(true).append(true).create(true).open(path)
+}
+
+pub(crate) fn close_to_other_users(_: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// NTFS journals the names of new files.
+pub(crate) fn sync_folder(_: &Path) {}
+
+/// A named pipe cannot be replaced while it is open.
+pub(crate) fn is_replaced(_: &File, _: &Path) -> bool {
+    false
+}
+
+pub(crate) fn wait_until_writable(_: &File, patience: Duration) {
+    std::thread::sleep(patience);
+}
+
+/// No path names them here.
+pub(crate) fn standard_output_named(_: &Path) -> Option<io::Result<File>> {
+    None
+}
+
+/// No signal means "reload" here.
+pub(crate) fn reload_requests() -> io::Result<BoxStream<'static, ()>> {
+    Ok(stream::pending().boxed())
+}
+
+/// Ctrl-C.
+pub(crate) fn stop_requests() -> io::Result<BoxStream<'static, ()>> {
+    let mut listener = tokio::signal::windows::ctrl_c()?;
+    Ok(stream::poll_fn(move |context| listener.poll_recv(context)).boxed())
+}
+
+/// There is no such limit.
+pub(crate) fn survive_file_size_limit() -> io::Result<()> {
+    Ok(())
+}
+
+/// Clients give their children pipes here.
+pub(crate) fn standard_sockets() -> io::Result<(tokio::io::Empty, tokio::io::Sink)> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Sockets have no limit of their own.
+pub(crate) fn raise_descriptor_limit(wanted: usize) -> usize {
+    wanted
+}
+
+/// That is the default, and `SO_REUSEADDR` would let another program take the port.
+pub(crate) fn allow_quick_rebind(_: &tokio::net::TcpSocket) -> io::Result<()> {
+    Ok(())
+}
+
+pub(crate) fn is_inherited_variable(name: &OsStr) -> bool {
+    INHERITED_VARIABLES.iter().any(|inherited| name.eq_ignore_ascii_case(inherited))
+}
+
+pub(crate) fn start_in_own_group(command: &mut CommandWrap) {
+    command.wrap(JobObject);
+}
+
+/// A job can only be killed, which comes next.
+pub(crate) fn ask_group_to_end(_: &dyn ChildWrapper) {}
