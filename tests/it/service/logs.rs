@@ -2,12 +2,16 @@
 
 use std::process::Stdio;
 
+use regex::Regex;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, BufReader, Lines};
+use tokio::process::{Child, ChildStderr, Command};
 
 use super::web::get_item;
 use crate::support::{Client, Gateway, Hello, Lab, Via, on_each_transport, patiently};
 
+/// Each logs two lines.
+const FLOOD_CALLS: usize = 200;
 const TRACE: &str = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
 
 #[tokio::test]
@@ -56,23 +60,53 @@ async fn a_traceparent_reaches_core_and_the_upstream(back: Via) {
     assert_eq!(as_header.len(), if back == Via::Http { 2 } else { 0 });
 }
 
-#[tokio::test]
-async fn a_log_that_nobody_reads_stops_no_call() {
-    let (lab, _upstream) = Lab::with_upstream(Via::Http).await;
+/// Fills the log's pipe and its backlog, and goes on calling.
+async fn overflow_the_log(lab: &Lab) -> (Child, Lines<BufReader<ChildStderr>>) {
     let mut command = lab.command(&["--transport", "streamable-http", "--port", "0"]);
-    let mut gateway = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut gateway = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(gateway.stderr.take().unwrap()).lines();
-    let mut read_until = async |text| loop {
-        if let Some((_, rest)) = patiently(log.next_line()).await.unwrap().unwrap().split_once(text) {
-            return rest.to_owned();
-        }
-    };
-    let client = Client::over_http(read_until("listening on ").await, Hello::default());
+    let listening = next_line_with("listening on ", &mut log).await;
+    let client = Client::over_http(listening.split_once("listening on ").unwrap().1.to_owned(), Hello::default());
     client.shake_hands().await;
     // With no audit file, this obligation logs the arguments: 30 KB a call.
     lab.core.decides("allow", &["audit:full"]);
-    for _ in 0..200 {
+    for _ in 0..FLOOD_CALLS {
         client.call("up__get_item", json!({"text": "x ".repeat(15_000)})).await.ran();
     }
-    assert!(read_until("log line(s) were dropped").await.contains("not being read"));
+    (gateway, log)
+}
+
+async fn next_line_with(text: &str, log: &mut Lines<BufReader<ChildStderr>>) -> String {
+    loop {
+        let line = patiently(log.next_line()).await.unwrap().unwrap();
+        if line.contains(text) {
+            return line;
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_log_that_nobody_reads_stops_no_call_and_counts_what_it_drops() {
+    let (lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    let (_gateway, mut log) = overflow_the_log(&lab).await;
+    let report = Regex::new(r"WARN: (\d+) log line\(s\) were dropped, because stderr was not being read").unwrap();
+    let mut kept = 0;
+    let dropped: usize = loop {
+        let line = next_line_with("", &mut log).await;
+        match report.captures(&line) {
+            Some(found) => break found[1].parse().unwrap(),
+            None => kept += usize::from(line.contains("'up__get_item'")),
+        }
+    };
+    assert_eq!(kept + dropped, 2 * FLOOD_CALLS);
+}
+
+#[tokio::test]
+async fn a_log_that_nobody_reads_does_not_hold_up_the_exit() {
+    let (lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    let (gateway, _unread) = overflow_the_log(&lab).await;
+    let order = format!("kill -TERM {}", gateway.id().unwrap());
+    assert!(Command::new("sh").args(["-c", &order]).status().await.unwrap().success());
+    let ended = patiently(gateway.wait_with_output()).await.unwrap();
+    assert_eq!((ended.status.code(), ended.stdout), (Some(0), Vec::new()));
 }
