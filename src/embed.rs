@@ -60,7 +60,7 @@ impl GatewayBuilder {
 
     /// Connects to the upstreams. Fails if a required one is down, or an obligation has two handlers.
     pub async fn build(self) -> Result<Gateway, Error> {
-        let runtime = Runtime::start(self.config, Front::Embedded, Handlers::new(self.handlers)?)?;
+        let runtime = Runtime::start(self.config, Front::Embedded, Handlers::new(self.handlers)?).await?;
         if let Err(error) = runtime.ready().await {
             runtime.shut_down().await;
             return Err(error);

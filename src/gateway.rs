@@ -15,12 +15,12 @@ pub(crate) async fn call_tool(
     client: &Arc<Client>,
     params: CallToolRequestParams,
 ) -> Result<CallToolResponse, ErrorData> {
-    let turn_away = |refusal, snapshot: &Snapshot| {
-        Ok(snapshot.hook.turn_away(refusal, &params.name, &caller.agent, snapshot.config.mode))
+    let turn_away = async |refusal, snapshot: &Snapshot| {
+        Ok(snapshot.hook.turn_away(refusal, &params.name, &caller.agent, snapshot.config.mode).await)
     };
     let _slot = match runtime.admit() {
         Ok(slot) => slot,
-        Err(refusal) => return turn_away(refusal, &runtime.snapshot()),
+        Err(refusal) => return turn_away(refusal, &runtime.snapshot()).await,
     };
 
     // Route. A tool that cannot run is refused here, so that it spends no budget or approval.
@@ -30,7 +30,7 @@ pub(crate) async fn call_tool(
             Ok(route) => break (snapshot, route),
             // A reload may have replaced the upstream that the call was waiting for.
             Err(_) if !Arc::ptr_eq(&snapshot, &runtime.snapshot()) => {}
-            Err(reason) => return turn_away(Refusal::unroutable(&params.name, reason), &snapshot),
+            Err(reason) => return turn_away(Refusal::unroutable(&params.name, reason), &snapshot).await,
         }
     };
     // From here one version of the config serves the call, whatever is reloaded meanwhile.

@@ -1,11 +1,15 @@
 //! Evidence: signed envelopes, the audit file, and what can be read from it.
 
+mod file;
+mod format;
 mod lines;
 mod log;
+mod queue;
 mod record;
 mod report;
 mod signer;
 mod verify;
+mod writer;
 
 pub(crate) use lines::read_lines;
 pub(crate) use log::AuditLog;

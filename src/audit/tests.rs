@@ -1,16 +1,15 @@
 //! Every way to damage one byte of a record, which would take the binary thousands of runs.
 
-use std::sync::Arc;
-
+use super::format::{signed_line, unsigned_line};
+use super::record::Body;
 use super::*;
 use crate::decision::{Agent, Mode};
 
 fn one_record() -> Vec<u8> {
-    let file = tempfile::NamedTempFile::new().unwrap();
     let agent = Agent { id: "zoë".into(), on_behalf_of: None, session_id: "s".into() };
-    let log = AuditLog::open(file.path(), Arc::new(Signer::generate())).unwrap();
-    log.append_unrouted(&agent, Mode::Enforce, "a\"\u{1}\n,\"signature\":\"", "unknown");
-    std::fs::read(file.path()).unwrap().trim_ascii().to_vec()
+    let body = Body::unrouted(&agent, Mode::Enforce, "a\"\u{1}\n,\"signature\":\"", "unknown");
+    let signer = Signer::generate();
+    signed_line(unsigned_line("process", 1, &body, signer.public_key()).unwrap(), &signer).trim_ascii().to_vec()
 }
 
 fn verify(line: &[u8]) -> Verification {

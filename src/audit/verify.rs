@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::PublicKey;
-use super::log::{SIGNATURE_MEMBER, VERSION};
+use super::format::{SIGNATURE_MEMBER, VERSION};
 use crate::support::text::clip;
 
 /// Remarks of each sort past this many are only counted.

@@ -55,7 +55,7 @@ pub(super) async fn serve(config: Config, listening: Listening) -> Result<ExitCo
     let _log = NeverBlock::begin();
     // Before any child exists, so that no signal can end us without ending it.
     let signals = Signals::new()?;
-    let runtime = Runtime::start(config, bind.as_ref().map_or(Front::Stdio, Bind::front), Handlers::default())?;
+    let runtime = Runtime::start(config, bind.as_ref().map_or(Front::Stdio, Bind::front), Handlers::default()).await?;
     log_boot(&runtime, transport);
     let stop = CancellationToken::new();
     let front = async {

@@ -1,5 +1,6 @@
 //! Leaves each call's traces: one log line, the metrics, and the audit record.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::Case;
@@ -50,7 +51,8 @@ impl Journal {
         Ok(())
     }
 
-    pub(super) fn close(&self, case: &Case, outcome: Outcome, detail: Option<&str>) {
+    /// Waits 100 ms at most, for the audit file.
+    pub(super) async fn close(&self, case: &Case, outcome: Outcome, detail: Option<&str>) {
         let core_error = case.core_error.as_ref().map(ToString::to_string);
         let detail = detail.or(core_error.as_deref());
         let verdict = match (&case.decision, outcome) {
@@ -69,16 +71,16 @@ impl Journal {
             case.dispatched_at.map(|_| case.upstream_time),
         );
         if let Some(audit) = &self.audit {
-            audit.append(&record(case, outcome, detail));
+            audit.append(&record(case, outcome, detail)).await;
         }
     }
 
-    pub(super) fn unrouted(&self, agent: &Agent, mode: Mode, tool: &str, detail: &str) {
+    pub(super) async fn unrouted(&self, agent: &Agent, mode: Mode, tool: &str, detail: &str) {
         let tool = clip(tool, 256);
         tracing::info!(tool, verdict = "refused", "refused '{tool}' before any decision: {detail}");
         self.metrics.count_unrouted();
         if let Some(audit) = &self.audit {
-            audit.append_unrouted(agent, mode, tool, detail);
+            audit.append_unrouted(agent, mode, tool, detail).await;
         }
     }
 }
@@ -92,7 +94,7 @@ fn log(case: &Case, verdict: &str, outcome: Outcome, detail: Option<&str>) {
         Mode::Observe if case.decision.is_some() => ("observe: would-", " -- forwarding"),
         _ => ("verdict=", ""),
     };
-    let detail = detail.map(|detail| format!(" ({detail})")).unwrap_or_default();
+    let detail = fmt::from_fn(|line| detail.map_or(Ok(()), |detail| write!(line, " ({detail})")));
     tracing::info!(
         tool,
         upstream = case.envelope.params.upstream,

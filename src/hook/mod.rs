@@ -139,18 +139,18 @@ impl Hook {
             self.memory.late_decisions.spawn(async move {
                 hook.memory.abandoned.run_until_cancelled(case.observed()).await;
                 hook.foresee_obligations(&mut case);
-                hook.journal.close(&case, outcome, detail.as_deref());
+                hook.journal.close(&case, outcome, detail.as_deref()).await;
             });
         } else {
             self.foresee_obligations(&mut case);
-            self.journal.close(&case, outcome, detail.as_deref());
+            self.journal.close(&case, outcome, detail.as_deref()).await;
         }
         answer
     }
 
     /// Refuses a call that never had an envelope, so that no budget or approval is spent on it.
-    pub(crate) fn turn_away(&self, refusal: Refusal, tool: &str, agent: &Agent, mode: Mode) -> CallToolResponse {
-        self.journal.unrouted(agent, mode, tool, &refusal.detail);
+    pub(crate) async fn turn_away(&self, refusal: Refusal, tool: &str, agent: &Agent, mode: Mode) -> CallToolResponse {
+        self.journal.unrouted(agent, mode, tool, &refusal.detail).await;
         refusal.into_result().into()
     }
 }

@@ -60,7 +60,7 @@ pub(crate) struct Reloaded {
 impl Runtime {
     /// Starts connecting to the upstreams. Call [`Runtime::ready`] before serving, and
     /// [`Runtime::shut_down`] on every path afterwards.
-    pub(crate) fn start(config: Config, front: Front, handlers: Handlers) -> Result<Arc<Self>> {
+    pub(crate) async fn start(config: Config, front: Front, handlers: Handlers) -> Result<Arc<Self>> {
         let sole = matches!(front, Front::Stdio).then(SoleClient::default);
         let supervision = Supervision::new(Audience::new(sole));
         let foundation = Foundation {
@@ -69,7 +69,7 @@ impl Runtime {
             memory: Arc::new(Memory::new(handlers)),
             metrics: Arc::new(Metrics::new()),
         };
-        let snapshot = watch::Sender::new(Arc::new(Snapshot::build(config, &foundation, None)?));
+        let snapshot = watch::Sender::new(Arc::new(Snapshot::build(config, &foundation, None).await?));
         Ok(Arc::new(Self {
             foundation,
             snapshot,
@@ -150,7 +150,7 @@ impl Runtime {
         let old = self.snapshot();
         old.reopen_audit_file();
         let path = old.config.path.as_ref().ok_or_else(|| Error::new("there is no config file to reload"));
-        let new = path.and_then(Config::load).and_then(|config| Snapshot::build(config, &self.foundation, Some(&old)));
+        let new = async { Snapshot::build(Config::load(path?)?, &self.foundation, Some(&old)).await }.await;
         let new =
             Arc::new(new.inspect_err(|error| {
                 tracing::error!("reload failed, so the running config stays in force: {error}")
@@ -200,7 +200,9 @@ impl Runtime {
             self.foundation.memory.settle(LATE_DECISION_PATIENCE).await;
         };
         tokio::join!(self.foundation.supervision.stop(), records);
-        self.snapshot().hook.journal.audit.iter().for_each(|audit| audit.flush());
+        if let Some(audit) = &self.snapshot().hook.journal.audit {
+            audit.flush().await;
+        }
     }
 }
 

@@ -28,7 +28,7 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     /// Keeps whatever of `earlier` is unchanged. Nothing is started until all that can fail has succeeded.
-    pub(super) fn build(config: Config, foundation: &Foundation, earlier: Option<&Self>) -> Result<Self> {
+    pub(super) async fn build(config: Config, foundation: &Foundation, earlier: Option<&Self>) -> Result<Self> {
         let (mappings, pins) = (Mappings::load(&config)?, Pins::load(&config)?);
         let access = Access::new(&config, &foundation.front, earlier.map(|earlier| &earlier.access))?;
         for upstream in config.upstreams.iter().filter(|upstream| upstream.required) {
@@ -41,9 +41,10 @@ impl Snapshot {
             };
         let audit = match earlier.filter(|earlier| earlier.config.audit == config.audit) {
             Some(same) => same.hook.journal.audit.clone(),
-            None => {
-                config.audit.path.as_ref().map(|path| AuditLog::open(path, signer.clone()).map(Arc::new)).transpose()?
-            }
+            None => match &config.audit.path {
+                Some(path) => Some(Arc::new(AuditLog::open(path, signer.clone(), foundation.metrics.clone()).await?)),
+                None => None,
+            },
         };
         let judge = judge(&config, signer.clone(), earlier)?;
         if config.mode == Mode::Enforce {
@@ -68,9 +69,7 @@ impl Snapshot {
     }
 
     pub(super) fn reopen_audit_file(&self) {
-        if let Some(Err(error)) = self.hook.journal.audit.as_ref().map(|audit| audit.reopen()) {
-            tracing::error!("{error}");
-        }
+        self.hook.journal.audit.iter().for_each(|audit| audit.reopen());
     }
 
     pub(crate) fn upstream_names(&self) -> String {

@@ -1,7 +1,9 @@
 //! Prometheus metrics. Every label value comes from the config or from us, never from a caller.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use prometheus_client::encoding::prometheus_text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -18,6 +20,16 @@ pub(crate) struct Metrics {
     upstream_seconds: Family<ByUpstream, Histogram>,
     in_flight: Gauge,
     upstream_up: Family<ByUpstream, Gauge>,
+    lost_audit_records: Counter,
+    /// A family finds a series only by owned labels, which would cost every call three allocations.
+    series_by_upstream: Mutex<HashMap<String, UpstreamSeries>>,
+}
+
+/// The series that an upstream's calls have used so far.
+#[derive(Default)]
+struct UpstreamSeries {
+    calls_by_verdict: HashMap<&'static str, Counter>,
+    seconds: Option<Histogram>,
 }
 
 /// From half a millisecond to half a minute.
@@ -34,6 +46,8 @@ impl Metrics {
             upstream_seconds: Family::new_with_constructor(latencies),
             in_flight: Gauge::default(),
             upstream_up: Family::default(),
+            lost_audit_records: Counter::default(),
+            series_by_upstream: Mutex::default(),
         };
         let registry = &mut metrics.registry;
         registry.register("calls", "Tool calls", metrics.calls.clone());
@@ -49,23 +63,42 @@ impl Metrics {
         );
         registry.register("calls_in_flight", "Requests that are being served", metrics.in_flight.clone());
         registry.register("upstream_up", "1 if the upstream is connected", metrics.upstream_up.clone());
+        registry.register(
+            "audit_records_lost",
+            "Audit records that were not written",
+            metrics.lost_audit_records.clone(),
+        );
         metrics
     }
 
     pub(crate) fn count_call(
         &self,
         upstream: &str,
-        verdict: &str,
+        verdict: &'static str,
         in_core: Option<Duration>,
         in_upstream: Option<Duration>,
     ) {
-        self.calls.get_or_create(&[("upstream", upstream.to_owned()), ("verdict", verdict.to_owned())]).inc();
+        let mut known = self.series_by_upstream.lock();
+        let series = match known.get_mut(upstream) {
+            Some(series) => series,
+            None => known.entry(upstream.to_owned()).or_default(),
+        };
+        series.calls_by_verdict.entry(verdict).or_insert_with(|| self.calls_of(upstream, verdict)).inc();
         if let Some(time) = in_core {
             self.core_seconds.observe(time.as_secs_f64());
         }
         if let Some(time) = in_upstream {
-            self.upstream_seconds.get_or_create(&[("upstream", upstream.to_owned())]).observe(time.as_secs_f64());
+            let create = || self.upstream_seconds.get_or_create_owned(&[("upstream", upstream.to_owned())]);
+            series.seconds.get_or_insert_with(create).observe(time.as_secs_f64());
         }
+    }
+
+    fn calls_of(&self, upstream: &str, verdict: &str) -> Counter {
+        self.calls.get_or_create_owned(&[("upstream", upstream.to_owned()), ("verdict", verdict.to_owned())])
+    }
+
+    pub(crate) fn count_lost_audit_records(&self, records: u64) {
+        self.lost_audit_records.inc_by(records);
     }
 
     /// Its upstream label is empty, which no configured name can be.
@@ -80,7 +113,7 @@ impl Metrics {
             self.upstream_up.get_or_create(&[("upstream", upstream.to_owned())]).set(is_up.into());
             // `rate()` misses the first call of a series that does not start at zero.
             for verdict in ["allow", "deny", "require_approval", "refused", "error"] {
-                drop(self.calls.get_or_create(&[("upstream", upstream.to_owned()), ("verdict", verdict.to_owned())]));
+                self.calls_of(upstream, verdict);
             }
         }
         let mut text = String::new();

@@ -15,7 +15,7 @@ use self::budgets::{Budgets, Pressure};
 use self::entry::Entry;
 pub(crate) use self::entry::Stop;
 use super::Outcome;
-use super::log::VERSION;
+use super::format::VERSION;
 use crate::decision::{Mode, Verdict};
 use crate::support::limits::TOOLS_PER_UPSTREAM;
 use crate::support::text::clip;

@@ -5,6 +5,7 @@ mod guards;
 mod obligations;
 mod reading;
 mod recording;
+mod streams;
 
 use serde_json::{Value, json};
 
