@@ -1,6 +1,6 @@
 //! The next step for each finding of a report.
 
-use super::entry::Stop;
+use super::recorded_call::Stop;
 use crate::decision::obligation::{AUDIT_FULL, RATE_LIMIT};
 use crate::support::text::shell_word;
 

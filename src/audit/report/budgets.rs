@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde::Serialize;
 
-use super::entry::Entry;
+use super::recorded_call::RecordedCall;
 use crate::decision::{Externality, Verb};
 
 const WINDOW_MINUTES: i64 = 60;
@@ -64,18 +64,18 @@ struct Session {
 }
 
 impl Budgets {
-    pub(super) fn charge(&mut self, entry: &Entry) {
+    pub(super) fn charge(&mut self, call: &RecordedCall) {
         // Core charges what it denies or holds too, but not a retry that fails.
-        if entry.verdict.is_none() || entry.rule == "reeflex.core/hold_validation" {
+        if call.verdict.is_none() || call.rule == "reeflex.core/hold_validation" {
             return;
         }
         if self.sessions.len() >= MAX_SESSIONS {
             self.forget_quiet_sessions();
         }
         self.calls += 1;
-        let session = self.sessions.entry(entry.agent.session_id.clone()).or_default();
+        let session = self.sessions.entry(call.agent.session_id.clone()).or_default();
         session.last_call = self.calls;
-        session.charge(entry.time.as_second() / 60, cost(entry));
+        session.charge(call.time.as_second() / 60, cost(call));
     }
 
     fn forget_quiet_sessions(&mut self) {
@@ -129,20 +129,20 @@ fn sum(a: Use, b: Use) -> Use {
     std::array::from_fn(|budget| a[budget] + b[budget])
 }
 
-fn cost(entry: &Entry) -> Use {
-    let count_if = |applies: bool| if applies { entry.count as f64 } else { 0.0 };
-    let currency_limit = match entry.currency.as_deref().map(str::to_uppercase).as_deref() {
+fn cost(call: &RecordedCall) -> Use {
+    let count_if = |applies: bool| if applies { call.count as f64 } else { 0.0 };
+    let currency_limit = match call.currency.as_deref().map(str::to_uppercase).as_deref() {
         Some("USD") => 5500.0,
         Some("GBP") => 4300.0,
         Some("CHF") => 4700.0,
         Some("JPY") => 800_000.0,
         _ => MONEY_LIMIT,
     };
-    let amount = entry.amount.as_ref().and_then(|amount| amount.as_f64()).unwrap_or(0.0);
+    let amount = call.amount.as_ref().and_then(|amount| amount.as_f64()).unwrap_or(0.0);
     [
         count_if(true),
-        count_if(entry.verb == Some(Verb::Delete)),
-        count_if(entry.axes.is_some_and(|axes| axes.externality == Externality::Outbound)),
+        count_if(call.verb == Some(Verb::Delete)),
+        count_if(call.axes.is_some_and(|axes| axes.externality == Externality::Outbound)),
         amount.abs() * MONEY_LIMIT / currency_limit,
     ]
 }

@@ -2,7 +2,7 @@
 
 mod advice;
 mod budgets;
-mod entry;
+mod recorded_call;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
@@ -12,8 +12,8 @@ use serde::Serialize;
 
 pub(crate) use self::budgets::Limits;
 use self::budgets::{Budgets, Pressure};
-use self::entry::Entry;
-pub(crate) use self::entry::Stop;
+use self::recorded_call::RecordedCall;
+pub(crate) use self::recorded_call::Stop;
 use super::Outcome;
 use super::format::VERSION;
 use crate::decision::{Mode, Verdict};
@@ -91,7 +91,7 @@ pub(crate) struct Tally {
     unmapped: HashMap<Tool, (u64, String)>,
     budgets: Budgets,
     /// Calls whose final record has not come yet, by nonce.
-    dispatching: HashMap<String, Entry>,
+    dispatching: HashMap<String, RecordedCall>,
 }
 
 impl Tally {
@@ -102,48 +102,48 @@ impl Tally {
     }
 
     pub(crate) fn add(&mut self, line: &[u8]) {
-        match serde_json::from_slice::<Entry>(line).ok().filter(|entry| entry.version <= VERSION) {
+        match serde_json::from_slice::<RecordedCall>(line).ok().filter(|call| call.version <= VERSION) {
             None => self.totals.skipped_lines += 1,
-            Some(entry) if entry.ended(Outcome::Dispatching) && self.dispatching.len() < MAX_ROWS => {
-                self.dispatching.insert(entry.nonce.clone(), entry);
+            Some(call) if call.ended(Outcome::Dispatching) && self.dispatching.len() < MAX_ROWS => {
+                self.dispatching.insert(call.nonce.clone(), call);
             }
-            Some(entry) if entry.ended(Outcome::Dispatching) => self.totals.truncated = true,
-            Some(entry) => {
-                self.dispatching.remove(&entry.nonce);
-                self.count(&entry);
+            Some(call) if call.ended(Outcome::Dispatching) => self.totals.truncated = true,
+            Some(call) => {
+                self.dispatching.remove(&call.nonce);
+                self.count(&call);
             }
         }
     }
 
-    fn count(&mut self, entry: &Entry) {
+    fn count(&mut self, call: &RecordedCall) {
         let name = |text: &str| clip(text, MAX_NAME_BYTES).to_owned();
-        let tool = || Tool { upstream: name(&entry.upstream), tool: name(&entry.tool) };
+        let tool = || Tool { upstream: name(&call.upstream), tool: name(&call.tool) };
         let totals = &mut self.totals;
         totals.calls += 1;
-        totals.first = Some(totals.first.map_or(entry.time, |first| first.min(entry.time)));
-        if totals.last <= Some(entry.time) {
-            (totals.last, totals.enforces_now) = (Some(entry.time), entry.mode == Mode::Enforce);
+        totals.first = Some(totals.first.map_or(call.time, |first| first.min(call.time)));
+        if totals.last <= Some(call.time) {
+            (totals.last, totals.enforces_now) = (Some(call.time), call.mode == Mode::Enforce);
         }
-        *totals.modes.entry(entry.mode.as_str()).or_default() += 1;
-        *totals.verdicts.entry(entry.verdict.map_or("none", Verdict::as_str)).or_default() += 1;
+        *totals.modes.entry(call.mode.as_str()).or_default() += 1;
+        *totals.verdicts.entry(call.verdict.map_or("none", Verdict::as_str)).or_default() += 1;
         if totals.outcomes.len() < MAX_OUTCOMES {
-            *totals.outcomes.entry(name(&entry.outcome)).or_default() += 1;
+            *totals.outcomes.entry(name(&call.outcome)).or_default() += 1;
         }
-        if let Some((stop, rule)) = entry.stop() {
-            *if entry.mode == Mode::Observe { &mut totals.would_stop } else { &mut totals.stopped } += 1;
-            let cause = Cause { tool: tool(), stop, rule: name(rule), mode: entry.mode };
-            totals.truncated |= !count_in(&mut self.stops, cause, entry.is_unmapped());
+        if let Some((stop, rule)) = call.stop() {
+            *if call.mode == Mode::Observe { &mut totals.would_stop } else { &mut totals.stopped } += 1;
+            let cause = Cause { tool: tool(), stop, rule: name(rule), mode: call.mode };
+            totals.truncated |= !count_in(&mut self.stops, cause, call.is_unmapped());
         }
-        if entry.is_unmapped() {
-            totals.truncated |= !count_in(&mut self.unmapped, tool(), name(&entry.tier));
+        if call.is_unmapped() {
+            totals.truncated |= !count_in(&mut self.unmapped, tool(), name(&call.tier));
         }
-        self.budgets.charge(entry);
+        self.budgets.charge(call);
     }
 
     pub(crate) fn finish(mut self) -> Report {
         let mut unfinished: Vec<_> = std::mem::take(&mut self.dispatching).into_values().collect();
-        unfinished.sort_by_key(|entry| entry.time);
-        unfinished.iter().for_each(|entry| self.count(entry));
+        unfinished.sort_by_key(|call| call.time);
+        unfinished.iter().for_each(|call| self.count(call));
         let stops = busiest_first(self.stops).map(|(cause, (calls, is_unmapped))| {
             let next_step = advice::for_stop(cause.stop, &cause.rule, &cause.tool.upstream, is_unmapped);
             StopRow { cause, calls, next_step }

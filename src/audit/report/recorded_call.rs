@@ -9,10 +9,10 @@ use crate::decision::obligation::{BUILT_IN, RATE_LIMIT};
 use crate::decision::{Axes, Mode, Verb, Verdict};
 
 #[derive(Deserialize)]
-pub(super) struct Entry {
+pub(super) struct RecordedCall {
     pub version: u32,
     pub time: Timestamp,
-    pub agent: Caller,
+    pub agent: RecordedAgent,
     pub mode: Mode,
     pub tool: String,
     pub outcome: String,
@@ -38,7 +38,7 @@ pub(super) struct Entry {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Caller {
+pub(super) struct RecordedAgent {
     pub session_id: String,
 }
 
@@ -53,7 +53,7 @@ pub(crate) enum Stop {
     NoVerdict,
 }
 
-impl Entry {
+impl RecordedCall {
     pub(super) fn ended(&self, outcome: Outcome) -> bool {
         self.outcome == outcome.as_str()
     }
