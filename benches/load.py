@@ -43,7 +43,18 @@ class Tally:
 
 def request(method: str, params: dict[str, Any]) -> Callable[[], bytes]:
     """Makes the same request again and again, each time with a new id."""
-    rest = json.dumps({"method": method, "params": params}).encode()[1:]
+    return _with_new_ids(json.dumps({"method": method, "params": params}).encode())
+
+
+def tool_call(name: str, *, value: bytes = b'""', result: str = "", modern: bool = False) -> Callable[[], bytes]:
+    """As `request`. `value` is JSON, and is sent as it is; `result` names the file that the upstream answers with."""
+    params = {"name": name, "arguments": {"id": "item-42", "result": result, "value": "VALUE"}}
+    call = json.dumps({"method": "tools/call", "params": params | ({"_meta": MODERN_META} if modern else {})})
+    return _with_new_ids(call.encode().replace(b'"VALUE"', value))
+
+
+def _with_new_ids(message: bytes) -> Callable[[], bytes]:
+    rest = message[1:]
     return lambda: b'{"jsonrpc":"2.0","id":%d,%s' % (next(_ids), rest)
 
 

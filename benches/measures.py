@@ -8,16 +8,16 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from load import MODERN, MODERN_META, Work, drive, initialize, request
-from subjects import DIRECT, OURS, PYTHON, Rig, Running
-from upstream import MARKER, text_of_size
+import payloads
+from figures import CPU, ERRORS, MEMORY, P50, P99, RATE, START, Figures
+from load import MODERN, Work, drive, initialize, request, tool_call
+from payloads import MB
+from subjects import DIRECT, OURS, PYTHON, Rig, Running, Setup
+from upstream import MARKER
 from wire import Connection
 
-Figures = dict[str, float]
-MB = 1_000_000
-CPU, P50, P99, RATE = "CPU a call, µs", "p50, µs", "p99, µs", "calls a second"
-MEMORY, ERRORS, START = "peak memory, MB", "errors", "to first tools/list, ms"
 STARTS = 7
+TRIAL_SHRINK = 500
 
 
 @dataclass
@@ -25,6 +25,13 @@ class Measures:
     rig: Rig
     core: Running
     seconds: float
+    # A trial shows only that the benchmark works.
+    is_trial: bool
+
+    @property
+    def shrink(self) -> int:
+        """Payloads are this many times smaller than asked for."""
+        return TRIAL_SHRINK if self.is_trial else 1
 
     def calls(
         self,
@@ -32,17 +39,20 @@ class Measures:
         *,
         http: bool = False,
         modern: bool = False,
+        tls_core: bool = False,
+        sdk_upstream: bool = False,
         clients: int = 1,
+        shape: str = "text",
         result_size: int = 0,
         argument_size: int = 0,
         tools: int = 1,
         upstreams: int = 1,
     ) -> Figures:
         name = "get_item" if subject == DIRECT else "u0__get_item"
-        arguments = {"id": "item-42", "size": result_size, "text": text_of_size(argument_size)}
-        params = {"name": name, "arguments": arguments} | ({"_meta": MODERN_META} if modern else {})
-        work = Work(request("tools/call", params), MARKER.encode())
-        with self.rig.start(subject, http, tools, upstreams) as running:
+        value = payloads.value(shape, argument_size // self.shrink) if argument_size else b'""'
+        result = self.rig.prepare_result(shape, result_size // self.shrink) if result_size else ""
+        work = Work(tool_call(name, value=value, result=result, modern=modern), MARKER.encode())
+        with self.rig.start(subject, Setup(http, tls_core, sdk_upstream, tools, upstreams)) as running:
             connections: list[Connection] = []
             for _ in range(clients):
                 if modern:
@@ -60,15 +70,15 @@ class Measures:
         return figures
 
     def lists(self, subject: str, *, tools: int = 1, upstreams: int = 1) -> Figures:
-        with self.rig.start(subject, False, tools, upstreams) as running:
+        with self.rig.start(subject, Setup(tools=tools, upstreams=upstreams)) as running:
             initialize(pipes := running.pipes())
             return self._measure(running, [pipes], _listing(subject, tools, upstreams))[0]
 
     def start(self, subject: str, *, tools: int = 1, upstreams: int = 1) -> Figures:
         work, times = _listing(subject, tools, upstreams), []
-        for _ in range(STARTS):
+        for _ in range(1 if self.is_trial else STARTS):
             began = time.perf_counter()
-            with self.rig.start(subject, False, tools, upstreams) as running:
+            with self.rig.start(subject, Setup(tools=tools, upstreams=upstreams)) as running:
                 initialize(pipes := running.pipes())
                 if work.expected not in (reply := pipes.exchange(work.request())):
                     raise ConnectionError(f"a tool is missing from the list: {reply[:300]!r}")

@@ -1,16 +1,21 @@
-"""`stand_in.py PORT`: a core that allows everything and counts its decisions.
+"""`stand_in.py PORT [TLS_PORT]`: a core that allows calls and counts its decisions.
 
-It also serves the stand-in upstream at /mcp, as the direct baseline over HTTP.
+It also serves the stand-in upstream at /mcp, as the direct baseline over HTTP. TLS needs core.crt and core.key.
 """
 
 import asyncio
+import ssl
 import sys
 from typing import cast
 
 from upstream import Upstream
 from wire import content_length
 
-ALLOW = b'{"decision":"allow","reason":"stand-in","rule":"stand-in/allow","obligations":[],"decision_id":"%032x"}'
+ALLOW = b'{"decision":"allow","reason":"stand-in","rule":"stand-in/allow","obligations":[%s],"decision_id":"%032x"}'
+DENY = b'{"decision":"deny","reason":"the SQL was not inspected","rule":"stand-in/deny","obligations":[]}'
+# The systems whose results are redacted, and whose calls are allowed only as the INSERT that they are.
+PEOPLE, DATABASE = "stand-in-people", "stand-in-database"
+_IN_PEOPLE, _IN_DATABASE = PEOPLE.encode(), DATABASE.encode()
 REPLY = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
 UPSTREAM = Upstream(1)
 
@@ -37,7 +42,9 @@ class Connection(asyncio.Protocol):
     def _answer(self, head: bytes, body: bytes) -> bytes:
         if head.startswith(b"post /v1/decide"):
             Connection.decisions += 1
-            return ALLOW % Connection.decisions
+            if _IN_DATABASE in body and b'"verb":"create"' not in body:
+                return DENY
+            return ALLOW % (b'"redact:pii"' if _IN_PEOPLE in body else b"", Connection.decisions)
         if head.startswith(b"post /mcp"):
             return UPSTREAM.answer(body)
         if head.startswith(b"post /decisions"):
@@ -45,10 +52,15 @@ class Connection(asyncio.Protocol):
         return b'{"status":"ok","items":[],"count":0,"next_cursor":null}'
 
 
-async def serve(port: int) -> None:
-    server = await asyncio.get_running_loop().create_server(Connection, "127.0.0.1", port, backlog=1024)
+async def serve(port: int, tls_port: int | None = None) -> None:
+    loop = asyncio.get_running_loop()
+    if tls_port:
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain("core.crt", "core.key")
+        await loop.create_server(Connection, "127.0.0.1", tls_port, backlog=1024, ssl=tls)
+    server = await loop.create_server(Connection, "127.0.0.1", port, backlog=1024)
     await server.serve_forever()
 
 
 if __name__ == "__main__":
-    asyncio.run(serve(int(sys.argv[1])))
+    asyncio.run(serve(*map(int, sys.argv[1:])))

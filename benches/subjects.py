@@ -1,4 +1,4 @@
-"""Starts what is measured, and reads its CPU time and memory from /proc."""
+"""Starts what is measured, and reads its CPU time and memory from Linux."""
 
 import json
 import os
@@ -13,14 +13,35 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import payloads
+from stand_in import DATABASE
 from wire import Http, Pipes
 
 DIRECT, PYTHON, PROXY, OURS = SUBJECTS = ("direct", "python", "mcp-proxy", "reeflex-mcp")
+STAND_IN = "stand-in"
+SQL_MAPPING = {"tools": {"get_item": {"verb": "delete", "sql": {"from_arg": "value", "dialect": "postgres"}}}}
+MAKE_CERTIFICATE = (
+    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=core"
+    " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE -keyout core.key -out core.crt"
+)
 
 
-def script(name: str, argument: int) -> list[str]:
+@dataclass(frozen=True)
+class Setup:
+    """How a subject is reached, and what stands behind it."""
+
+    http: bool = False
+    tls_core: bool = False
+    sdk_upstream: bool = False
+    tools: int = 1
+    upstreams: int = 1
+    # That of the first upstream.
+    system: str = STAND_IN
+
+
+def script(name: str, *arguments: object) -> list[str]:
     # -S leaves out site-packages, which would only slow the start.
-    return [sys.executable, "-S", str(Path(__file__).with_name(name)), str(argument)]
+    return [sys.executable, "-S", str(Path(__file__).with_name(name)), *map(str, arguments)]
 
 
 def program(subject: str) -> str | None:
@@ -60,9 +81,9 @@ class Running:
                 time.sleep(0.01)
 
     def cpu_seconds(self) -> float:
-        """User and system time of all its threads, and not of its children."""
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        """User and system time of all its threads, ended ones too, and not of its children."""
+        # The id that clock_getcpuclockid(3) gives. That clock counts nanoseconds, and /proc/PID/stat only ticks.
+        return time.clock_gettime(~self.process.pid << 3 | 2)
 
     def peak_bytes(self) -> int:
         return int(re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{self.process.pid}/status").read_text())[0]) * 1024
@@ -73,19 +94,30 @@ class Rig:
 
     def __init__(self, folder: Path, audit: bool) -> None:
         self._folder, self._audit = folder, audit
-        self._core_port = free_port()
+        self._core_port, self._core_tls_port = free_port(), free_port()
 
     def stand_in_core(self) -> AbstractContextManager[Running]:
-        return self._run(script("stand_in.py", self._core_port), self._core_port, "/decisions")
+        subprocess.run(MAKE_CERTIFICATE.split(), cwd=self._folder, check=True, capture_output=True)
+        return self._run(script("stand_in.py", self._core_port, self._core_tls_port), self._core_port, "/decisions")
+
+    def prepare_result(self, shape: str, size: int) -> str:
+        """Writes a result where the upstream finds it, and gives the name to ask for."""
+        file = self._folder / f"{shape} {size}"
+        if not file.exists():
+            file.write_bytes(payloads.result(shape, size))
+        return file.name
 
     def bundled_core(self) -> AbstractContextManager[Running]:
         port = free_port()
         return self._run([str(program(OURS)), "core", "--port", str(port)], port, "/v1/decide")
 
-    def start(self, subject: str, http: bool, tools: int = 1, upstreams: int = 1) -> AbstractContextManager[Running]:
-        port, upstream = free_port(), script("upstream.py", tools)
+    def start(self, subject: str, setup: Setup) -> AbstractContextManager[Running]:
+        port, upstream = free_port(), script("upstream.py", setup.tools)
+        if setup.sdk_upstream:
+            python = Path(os.environ["REEFLEX_INTEROP_DIR"], "tests/bin/python").absolute()
+            upstream = [str(python), str(Path(__file__).with_name("sdk_upstream.py"))]
         if subject == DIRECT:
-            return self._run(script("stand_in.py", port) if http else upstream, port)
+            return self._run(script("stand_in.py", port) if setup.http else upstream, port)
         if subject == PROXY:
             (self._folder / "proxy.toml").write_text(
                 f'[proxy]\nname = "benchmark"\nseparator = "__"\n[proxy.listen]\nhost = "127.0.0.1"\nport = {port}\n'
@@ -93,24 +125,35 @@ class Rig:
                 f"command = {json.dumps(upstream[0])}\nargs = {json.dumps(upstream[1:])}\n"
             )
             return self._run([str(program(PROXY)), "--config", "proxy.toml"], port, "/")
-        target = {"system": "stand-in", "environment": "production"}
-        config: dict[str, object] = {
-            "mode": "enforce",
-            "upstreams": [{"name": f"u{number}", "command": upstream, "target": target} for number in range(upstreams)],
-        }
+        systems = [setup.system, *[STAND_IN] * (setup.upstreams - 1)]
+        upstreams: list[dict[str, object]] = [
+            {"name": f"u{number}", "command": upstream, "target": {"system": system, "environment": "production"}}
+            for number, system in enumerate(systems)
+        ]
+        config: dict[str, object] = {"mode": "enforce", "upstreams": upstreams}
+        if setup.system == DATABASE:
+            (self._folder / "mappings").mkdir(exist_ok=True)
+            (self._folder / "mappings" / f"{DATABASE}.yaml").write_text(json.dumps(SQL_MAPPING))
+            config["mappings_dir"], upstreams[0]["inspect_sql"] = "mappings", True
+        if setup.sdk_upstream:
+            # The SDK takes seconds to import.
+            upstreams[0]["connect_timeout"] = 60
         if self._audit and subject == OURS:
             config["audit"] = {"path": "audit.jsonl"}
         (self._folder / "reeflex-mcp.yaml").write_text(json.dumps(config))
-        transport = ["--transport", "streamable-http", "--port", str(port)] if http else []
-        return self._run([str(program(subject)), *transport], port)
+        transport = ["--transport", "streamable-http", "--port", str(port)] if setup.http else []
+        return self._run([str(program(subject)), *transport], port, tls_core=setup.tls_core)
 
     @contextmanager
-    def _run(self, command: Sequence[str], port: int, path: str = "/mcp") -> Iterator[Running]:
+    def _run(self, command: Sequence[str], port: int, path: str = "/mcp", tls_core: bool = False) -> Iterator[Running]:
         env = {
             "PATH": os.environ["PATH"],
             "HOME": str(self._folder),
             "REEFLEX_CORE_URL": f"http://127.0.0.1:{self._core_port}",
         }
+        if tls_core:
+            env["REEFLEX_CORE_URL"] = f"https://127.0.0.1:{self._core_tls_port}"
+            env["SSL_CERT_FILE"] = str(self._folder / "core.crt")
         log = self._folder / f"{port}.log"
         # Over HTTP nobody reads standard output, and an access log would fill a pipe.
         listens = str(port) in command or path == "/"

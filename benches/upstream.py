@@ -2,15 +2,12 @@
 
 import json
 import sys
+from pathlib import Path
 
 MARKER = "from the stand-in"
 # Quotes and line ends make a JSON library do the escaping that real text needs.
 LINE = 'A line of a "typical" text file, with some words and a number: 42\n'
-SCHEMA = {"type": "object", "properties": {"id": {"type": "string"}, "size": {"type": "integer"}, "text": {}}}
-
-
-def text_of_size(size: int) -> str:
-    return (LINE * (size // len(LINE) + 1))[:size]
+SCHEMA = {"type": "object", "properties": {"id": {"type": "string"}, "result": {"type": "string"}, "value": {}}}
 
 
 class Upstream:
@@ -18,7 +15,7 @@ class Upstream:
         names = ["get_item", *(f"get_item_{number}" for number in range(1, tools))]
         listed = [{"name": name, "description": LINE, "inputSchema": SCHEMA} for name in names]
         self._tools = json.dumps({"tools": listed}).encode()
-        self._results: dict[int, bytes] = {}
+        self._results = {"": json.dumps({"content": [{"type": "text", "text": MARKER}]}).encode()}
 
     def answer(self, line: bytes) -> bytes:
         """The line that answers one message, or nothing for a notification."""
@@ -28,7 +25,7 @@ class Upstream:
         outcome = b"result"
         match message["method"]:
             case "tools/call":
-                body = self._result(message["params"]["arguments"].get("size", 0))
+                body = self._result(message["params"]["arguments"].get("result", ""))
             case "tools/list":
                 body = self._tools
             case "initialize":
@@ -42,11 +39,11 @@ class Upstream:
                 outcome, body = b"error", b'{"code":-32601,"message":"Method not found"}'
         return b'{"jsonrpc":"2.0","id":%s,"%s":%s}\n' % (json.dumps(message["id"]).encode(), outcome, body)
 
-    def _result(self, size: int) -> bytes:
-        if size not in self._results:
-            content = [{"type": "text", "text": MARKER + text_of_size(size)}]
-            self._results[size] = json.dumps({"content": content}).encode()
-        return self._results[size]
+    def _result(self, file: str) -> bytes:
+        """A call may name a file of the working folder that holds its result."""
+        if file not in self._results:
+            self._results[file] = Path(file).read_bytes()
+        return self._results[file]
 
 
 if __name__ == "__main__":

@@ -64,16 +64,17 @@ class Pipes(Connection):
 
 
 class Http(Connection):
-    """POSTs on one kept-alive connection. A chunked reply keeps its framing."""
+    """Requests on one kept-alive connection. A chunked reply keeps its framing."""
 
-    def __init__(self, port: int, path: str) -> None:
+    def __init__(self, port: int, path: str, method: str = "POST") -> None:
         super().__init__()
         self._socket = socket.create_connection(("127.0.0.1", port))
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._request_head = f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\n".encode()
+        self._request_head = f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\n".encode()
         self.add_header("Content-Type", "application/json")
         self.add_header("Accept", "application/json, text/event-stream")
         self.reply_head = b""
+        self.sends_tiny_chunks = False
 
     def add_header(self, name: str, value: str) -> None:
         self._request_head += f"{name}: {value}\r\n".encode()
@@ -82,6 +83,11 @@ class Http(Connection):
         return self._socket.fileno()
 
     def send(self, body: bytes) -> None:
+        if self.sends_tiny_chunks:
+            chunks = bytearray(b"1\r\n.\r\n" * len(body))
+            chunks[3::6] = body
+            self._socket.sendall(b"%sTransfer-Encoding: chunked\r\n\r\n%s0\r\n\r\n" % (self._request_head, chunks))
+            return
         self._socket.sendall(b"%sContent-Length: %d\r\n\r\n%s" % (self._request_head, len(body), body))
 
     def _take_reply(self) -> bytearray | None:
