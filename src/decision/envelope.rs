@@ -36,8 +36,12 @@ impl Envelope {
         let signature = self.meta.signature.insert(sign(&json));
         // The first match is the key in `meta`: a string's quotes are escaped, and the arguments come later.
         if let Some(at) = memchr::memmem::find(&json, br#","timestamp":"#) {
-            let field = [br#","signature":""#, signature.as_bytes(), b"\""].concat();
-            json.splice(at..at, field);
+            let signed_length = json.len();
+            for part in [br#","signature":""#, signature.as_bytes(), b"\""] {
+                json.extend_from_slice(part);
+            }
+            // Moves the field into its place within the buffer, which then goes to core as it is.
+            json[at..].rotate_left(signed_length - at);
         }
         SignedEnvelope(json)
     }

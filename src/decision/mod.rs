@@ -2,8 +2,8 @@
 
 pub(crate) mod canonical;
 mod envelope;
+mod error;
 mod hold;
-mod link;
 pub(crate) mod obligation;
 mod remote;
 mod verdict;
@@ -14,6 +14,7 @@ use async_trait::async_trait;
 pub(crate) use envelope::{
     Action, Agent, Approval, Context, Envelope, Magnitude, Meta, Params, SignedEnvelope, Target,
 };
+pub(crate) use error::CoreError;
 pub(crate) use hold::{Hold, HoldPage, HoldQuery, HoldStatus, Principal, Resolution, ResolveRequest};
 pub(crate) use remote::{RemoteCore, RemoteSettings};
 pub(crate) use verdict::{Decision, Verdict};
@@ -28,18 +29,4 @@ pub(crate) trait Core: Send + Sync {
     async fn hold(&self, id: &str) -> Result<Option<Hold>, CoreError>;
     async fn resolve(&self, id: &str, request: &ResolveRequest) -> Result<Hold, CoreError>;
     async fn health(&self) -> Result<(), CoreError>;
-}
-
-/// Why a core gave no usable answer.
-#[derive(Debug, Clone, thiserror::Error)]
-pub(crate) enum CoreError {
-    #[error("{0}")]
-    Unreachable(String),
-    /// It answered with a status other than 200. `detail` is its error code and reason, if any.
-    #[error("HTTP {status} ({detail})")]
-    Refused { status: u16, detail: String },
-    #[error("{0}")]
-    Malformed(String),
-    #[error("unknown decision value '{0}'")]
-    UnknownDecision(String),
 }

@@ -1,6 +1,7 @@
 //! A core's answer to an envelope.
 
-use serde::{Deserialize, Serialize};
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::CoreError;
 use crate::support::text::clip;
@@ -26,7 +27,7 @@ impl Verdict {
 /// Older cores omit the ids, and newer ones add fields.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Decision {
-    #[serde(rename = "decision")]
+    #[serde(rename = "decision", deserialize_with = "verdict_from_text")]
     pub verdict: Verdict,
     #[serde(default)]
     pub reason: String,
@@ -47,31 +48,45 @@ pub(crate) struct Decision {
 impl Decision {
     /// Reads the body of a 200. Anything doubtful, such as a repeated `decision`, is an error.
     pub(crate) fn parse(body: &[u8]) -> Result<Self, CoreError> {
-        #[derive(Deserialize)]
-        struct Word {
-            decision: String,
-        }
-
-        // Serde would also fill a struct from an array, and an enum from an object.
+        // Serde would also fill a struct from an array.
         if !body.trim_ascii_start().starts_with(b"{") {
             let found = if body.trim_ascii().is_empty() { "empty" } else { "not a JSON object" };
             return Err(CoreError::Malformed(format!("the answer is {found}")));
         }
-        let malformed = |cause| CoreError::Malformed(format!("the answer is not a valid decision: {cause}"));
-        let Word { decision } = serde_json::from_slice(body).map_err(malformed)?;
-        if !matches!(decision.as_str(), "allow" | "deny" | "require_approval") {
-            return Err(CoreError::UnknownDecision(clip(&decision, 64).to_owned()));
-        }
-        serde_json::from_slice(body).map_err(|cause| {
-            CoreError::Malformed(format!(
-                "its obligations must be a list of strings, and its other fields strings: {cause}"
-            ))
-        })
+        serde_json::from_slice(body).map_err(|cause| diagnose(body, &cause))
+    }
+
+    /// The id of the hold that this decision raised.
+    pub(crate) fn raised_hold(&self) -> Option<&str> {
+        self.hold_id.as_deref().filter(|_| self.verdict == Verdict::RequireApproval)
     }
 
     /// Why a retry's hold was not honoured, such as `not_approved` or `rejected`.
     pub(crate) fn hold_failure(&self) -> Option<&str> {
         let failed = self.verdict == Verdict::Deny && self.rule == "reeflex.core/hold_validation";
         self.reason.strip_prefix("reeflex_hold_").filter(|_| failed)
+    }
+}
+
+/// Serde would also fill an enum from an object, such as `{"allow": null}`.
+fn verdict_from_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Verdict, D::Error> {
+    Verdict::deserialize(String::deserialize(deserializer)?.into_deserializer())
+}
+
+/// Reads a bad answer a second time, to tell whether the fault is in its verdict or elsewhere.
+fn diagnose(body: &[u8], cause: &serde_json::Error) -> CoreError {
+    #[derive(Deserialize)]
+    struct Word {
+        decision: String,
+    }
+
+    match serde_json::from_slice(body) {
+        Err(cause) => CoreError::Malformed(format!("the answer is not a valid decision: {cause}")),
+        Ok(Word { decision }) if !matches!(decision.as_str(), "allow" | "deny" | "require_approval") => {
+            CoreError::UnknownDecision(clip(&decision, 64).to_owned())
+        }
+        Ok(_) => CoreError::Malformed(format!(
+            "its obligations must be a list of strings, and its other fields strings: {cause}"
+        )),
     }
 }

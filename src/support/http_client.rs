@@ -4,6 +4,8 @@ use http_body_util::BodyExt;
 use hyper::body::Body as _;
 use reqwest::redirect::Policy;
 use reqwest::{Body, Certificate, ClientBuilder, StatusCode};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
 use url::{Host, Url};
 
 use crate::support::error::with_causes;
@@ -14,13 +16,14 @@ const MAX_REDIRECTS: usize = 5;
 /// A client for talking to `peer`. It follows no redirect unless given another policy.
 pub(crate) fn builder_for(peer: &Url) -> ClientBuilder {
     let builder = reqwest::Client::builder().user_agent(USER_AGENT).redirect(Policy::none());
+    let roots = || named_roots().into_iter().filter_map(|root| Certificate::from_der(&root).ok());
     if is_plain_loopback(peer) {
         // Reading the system's roots would dominate start-up, and this peer never needs them.
         builder.no_proxy().tls_certs_only([])
     } else if is_loopback(peer) {
-        builder.no_proxy().tls_certs_merge(named_roots())
+        builder.no_proxy().tls_certs_merge(roots())
     } else {
-        builder.tls_certs_merge(named_roots())
+        builder.tls_certs_merge(roots())
     }
 }
 
@@ -30,9 +33,9 @@ pub(crate) fn is_plain_loopback(peer: &Url) -> bool {
 }
 
 /// The verifiers of macOS and Windows do not read `SSL_CERT_FILE`, and that of Linux passes over a bad one in silence.
-fn named_roots() -> Vec<Certificate> {
+pub(crate) fn named_roots() -> Vec<CertificateDer<'static>> {
     let Some(path) = std::env::var_os("SSL_CERT_FILE").filter(|path| !path.is_empty()) else { return Vec::new() };
-    let roots = std::fs::read(&path).ok().and_then(|pem| Certificate::from_pem_bundle(&pem).ok()).unwrap_or_default();
+    let roots: Vec<_> = CertificateDer::pem_file_iter(&path).and_then(Iterator::collect).unwrap_or_default();
     if roots.is_empty() {
         tracing::warn!("SSL_CERT_FILE names {}, where no PEM certificate can be read", path.display());
     }

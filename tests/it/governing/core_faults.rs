@@ -15,7 +15,7 @@ use tokio::net::TcpSocket;
 use crate::support::{Lab, Via, decision};
 
 const ALLOW: &str = r#"{"decision": "allow"}"#;
-const BAD_ANSWERS: [(u16, &str, &str); 14] = [
+const BAD_ANSWERS: [(u16, &str, &str); 15] = [
     (500, ALLOW, "HTTP 500"),
     (500, r#"{"decision": "deny", "reason": "policy evaluation unavailable"}"#, "policy evaluation unavailable"),
     (401, ALLOW, "REEFLEX_CORE_TOKEN"),
@@ -24,6 +24,7 @@ const BAD_ANSWERS: [(u16, &str, &str); 14] = [
     (200, "<html>allow</html>", "not a JSON object"),
     (200, r#"["allow"]"#, "not a JSON object"),
     (200, "", "empty"),
+    (200, r#"{"decision": {"allow": null}}"#, "not a valid decision"),
     (200, r#"{"decision": "Allow"}"#, "reeflex-mcp: unknown decision value 'Allow'"),
     (200, r#"{"decision": "deny", "decision": "allow"}"#, "duplicate field"),
     (200, r#"{"decision": "allow"} {}"#, "trailing"),

@@ -55,3 +55,25 @@ async fn a_redirect_or_an_endless_answer_blocks_either_way() {
         assert_eq!((lab.core.envelopes.all().len(), upstream.calls().len()), (3, 0));
     }
 }
+
+#[tokio::test]
+async fn only_a_proxy_gets_its_credentials() {
+    for (mut lab, _upstream, is_proxied) in labs().await {
+        lab.env.insert("HTTP_PROXY", lab.core.url.replace("//", "//proxy:hush@"));
+        let (_gateway, client) = lab.connect(Via::Stdio).await;
+        client.call("up__get_item", json!({})).await.ran();
+        for request in lab.core.requests.all() {
+            let credentials = request.headers.get("proxy-authorization").map(|value| value.to_str().unwrap());
+            assert_eq!(credentials, is_proxied.then_some("Basic cHJveHk6aHVzaA=="));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_token_that_no_header_can_carry_blocks_calls_and_is_not_quoted() {
+    let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    lab.env.insert("REEFLEX_CORE_TOKEN", "hush\nhush".into());
+    let (_gateway, client) = lab.connect(Via::Stdio).await;
+    let refusal = client.call("up__get_item", json!({})).await.refused("failing closed").refused("URL and token");
+    assert!(!refusal.text().contains("hush") && lab.core.requests.all().is_empty());
+}

@@ -1,19 +1,28 @@
-//! reeflex-core over HTTP.
+//! A core that is reached over HTTP, with one client for loopback, TLS and proxies.
+
+mod connector;
+mod requests;
+mod tls;
 
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use http::header::{CONTENT_TYPE, HeaderValue};
+use bytes::Bytes;
+use http::StatusCode;
+use http_body_util::Full;
+use hyper_util::client::legacy::Client;
+use hyper_util::client::proxy::matcher::Matcher;
+use hyper_util::rt::{TokioExecutor, TokioTimer};
 use parking_lot::Mutex;
-use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use url::Url;
 
-use super::link::Link;
+use self::connector::Connector;
+use self::requests::{Request, Requests};
 use super::{Core, CoreError, Decision, Hold, HoldPage, HoldQuery, ResolveRequest, SignedEnvelope};
-use crate::support::error::Result;
+use crate::support::error::{Context, Result, with_causes};
 use crate::support::http_client;
 use crate::support::limits;
 use crate::support::secret::Secret;
@@ -23,6 +32,8 @@ use crate::support::text::clip;
 const SMALL_PAGE: usize = 100;
 /// An answer this recent shows that a busy core is well.
 const RECENT: Duration = Duration::from_secs(2);
+/// Shorter than servers' usual keep-alive, so that we do not race their close.
+const IDLE_FOR: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct RemoteSettings {
@@ -38,7 +49,8 @@ pub(crate) struct RemoteSettings {
 
 pub(crate) struct RemoteCore {
     settings: RemoteSettings,
-    link: Link,
+    client: Client<Connector, Full<Bytes>>,
+    requests: Requests,
     /// reeflex-core serves one connection at a time, and drops them when many wait.
     slots: Semaphore,
     last_answer: Mutex<Option<Instant>>,
@@ -46,33 +58,35 @@ pub(crate) struct RemoteCore {
 
 impl RemoteCore {
     pub(crate) fn new(settings: RemoteSettings) -> Result<Self> {
-        let link = Link::to(&settings.url, settings.verify_tls)?;
-        Ok(Self { slots: Semaphore::new(settings.concurrency), last_answer: Mutex::default(), settings, link })
-    }
-
-    fn request(&self, method: Method, path: &[&str], token: Option<&Secret>) -> RequestBuilder {
-        let mut url = self.settings.url.clone();
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop_if_empty().extend(path);
-        }
-        let request = self.link.request(method, url);
-        match token {
-            Some(token) => request.bearer_auth(token.expose()),
-            None => request,
-        }
-    }
-
-    fn as_gateway(&self, method: Method, path: &[&str]) -> RequestBuilder {
-        self.request(method, path, self.settings.token.as_ref())
+        let attempt = "cannot set up the connection to reeflex-core";
+        let (url, origin) = (&settings.url, requests::origin(&settings.url).context(attempt)?);
+        let proxy = if http_client::is_loopback(url) { None } else { Matcher::from_system().intercept(&origin) };
+        let connector = Connector::new(&origin, proxy.as_ref(), settings.verify_tls).context(attempt)?;
+        // Through a tunnel, core would get this header and the proxy would not.
+        let forwarder = proxy.filter(|_| matches!(connector, Connector::Forwarded(..)));
+        let proxy_credentials = forwarder.and_then(|proxy| proxy.basic_auth().cloned());
+        let requests = Requests::new(url, settings.token.clone(), proxy_credentials).context(attempt)?;
+        let client = Client::builder(TokioExecutor::new())
+            .pool_timer(TokioTimer::new())
+            .pool_idle_timeout(IDLE_FOR)
+            .build(connector);
+        Ok(Self {
+            slots: Semaphore::new(settings.concurrency),
+            last_answer: Mutex::default(),
+            settings,
+            client,
+            requests,
+        })
     }
 
     /// The body of a 200.
-    async fn exchange(&self, request: RequestBuilder) -> Result<Vec<u8>, CoreError> {
+    async fn exchange(&self, request: Request) -> Result<Vec<u8>, CoreError> {
         let attempt = async {
             let _slot = self.slots.acquire().await;
-            let response = self.link.send(request).await.map_err(CoreError::Unreachable)?;
+            let response =
+                self.client.request(request).await.map_err(|cause| CoreError::Unreachable(with_causes(&cause)))?;
             let status = response.status();
-            let body = http_client::read_body(response.into_body(), limits::MESSAGE_BYTES).await;
+            let body = http_client::read_body(reqwest::Body::wrap(response.into_body()), limits::MESSAGE_BYTES).await;
             if status == StatusCode::OK {
                 *self.last_answer.lock() = Some(Instant::now());
                 body.map_err(CoreError::Malformed)
@@ -86,7 +100,7 @@ impl RemoteCore {
         })
     }
 
-    async fn read<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, CoreError> {
+    async fn read<T: DeserializeOwned>(&self, request: Request) -> Result<T, CoreError> {
         serde_json::from_slice(&self.exchange(request).await?)
             .map_err(|cause| CoreError::Malformed(format!("the answer cannot be read: {cause}")))
     }
@@ -109,14 +123,11 @@ impl RemoteCore {
 #[async_trait]
 impl Core for RemoteCore {
     async fn decide(&self, envelope: SignedEnvelope) -> Result<Decision, CoreError> {
-        let request = self.as_gateway(Method::POST, &["v1", "decide"]);
-        let request = request.header(CONTENT_TYPE, HeaderValue::from_static("application/json")).body(envelope.0);
-        Decision::parse(&self.exchange(request).await?)
+        Decision::parse(&self.exchange(self.requests.decide(envelope.0)?).await?)
     }
 
     async fn holds(&self, query: &HoldQuery) -> Result<HoldPage, CoreError> {
-        let page =
-            async |query: &HoldQuery| self.read(self.as_gateway(Method::GET, &["v1", "holds"]).query(query)).await;
+        let page = async |query: &HoldQuery| self.read(self.requests.holds(query)?).await;
         match page(query).await {
             // reeflex-core bounds a page by its count alone, so it can pass our limit on an answer.
             Err(CoreError::Malformed(_)) if query.limit > Some(SMALL_PAGE) => {
@@ -127,7 +138,7 @@ impl Core for RemoteCore {
     }
 
     async fn hold(&self, id: &str) -> Result<Option<Hold>, CoreError> {
-        match self.read(self.as_gateway(Method::GET, &["v1", "holds", id])).await {
+        match self.read(self.requests.hold(id)?).await {
             Err(CoreError::Refused { status: 404 | 405 | 501, .. }) => Ok(None),
             found => found.map(Some),
         }
@@ -135,7 +146,7 @@ impl Core for RemoteCore {
 
     async fn resolve(&self, id: &str, request: &ResolveRequest) -> Result<Hold, CoreError> {
         let token = self.settings.approver_token.as_ref();
-        self.read(self.request(Method::POST, &["v1", "holds", id, "resolve"], token).json(request)).await
+        self.read(self.requests.resolve(id, request, token)?).await
     }
 
     async fn health(&self) -> Result<(), CoreError> {
@@ -143,6 +154,6 @@ impl Core for RemoteCore {
         if self.slots.available_permits() == 0 && self.last_answer.lock().is_some_and(|at| at.elapsed() < RECENT) {
             return Ok(());
         }
-        self.exchange(self.request(Method::GET, &["healthz"], None)).await.map(drop)
+        self.exchange(self.requests.health()?).await.map(drop)
     }
 }
