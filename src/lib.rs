@@ -31,7 +31,6 @@ mod front;
 mod gateway;
 mod hook;
 mod lifecycle;
-#[cfg(feature = "local-core")]
 mod local_core;
 mod model;
 mod oauth;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Number;
 
-use crate::decision::{Axes, BlastRadius, Environment, Reversibility, Verb, Verdict};
+use crate::decision::{Axes, BlastRadius, Verb};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Class {
@@ -23,15 +23,6 @@ pub(crate) struct Class {
 impl Class {
     pub(super) fn new(verb: Verb, axes: Axes, source: Source, why: impl Into<Cow<'static, str>>) -> Self {
         Self { verb, axes, count: 1, source, money: None, guards: Guards::default(), why: why.into() }
-    }
-
-    /// What the base policy says of this class while the session is within its budgets. Only for reports.
-    pub(crate) fn base_verdict(&self, environment: Environment) -> Verdict {
-        match (environment, self.axes.reversibility, self.axes.blast_radius) {
-            (Environment::Production, Reversibility::Irreversible, BlastRadius::Systemic) => Verdict::Deny,
-            (Environment::Production, Reversibility::Irreversible, BlastRadius::Broad) => Verdict::RequireApproval,
-            _ => Verdict::Allow,
-        }
     }
 }
 

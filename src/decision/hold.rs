@@ -61,7 +61,7 @@ impl Hold {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct HoldQuery {
     pub status: Option<HoldStatus>,
     /// At most 1,000.
@@ -74,6 +74,8 @@ pub(crate) struct HoldPage {
     #[serde(deserialize_with = "readable_holds")]
     pub items: Vec<Hold>,
     pub next_cursor: Option<String>,
+    /// Every hold raised after this page was read is listed after this cursor. Only the bundled core says so.
+    pub latest_cursor: Option<String>,
 }
 
 /// Core keeps whatever any adapter sent, such as half a surrogate pair. One such hold must not hide the rest.

@@ -15,6 +15,7 @@ use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 pub(crate) use access::{Denial, Front};
+use snapshot::Foundation;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use survey::Survey;
 
@@ -30,14 +31,6 @@ use crate::support::metrics::Metrics;
 const LATE_DECISION_PATIENCE: Duration = Duration::from_secs(3);
 /// How long an open stream may outlive its token.
 const TOKEN_RECHECK_INTERVAL: Duration = Duration::from_secs(60);
-
-/// The parts that no reload replaces.
-struct Foundation {
-    front: Front,
-    supervision: Arc<Supervision>,
-    memory: Arc<Memory>,
-    metrics: Arc<Metrics>,
-}
 
 pub(crate) struct Runtime {
     foundation: Foundation,

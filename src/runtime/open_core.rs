@@ -13,6 +13,16 @@ pub(crate) fn open_core(core: &CoreConfig, local: &LocalCoreSection) -> Result<A
     }
 }
 
+/// As [`open_core`], but a bundled core whose database cannot be used opens too, and fails each request until it can.
+pub(super) fn open_core_even_if_down(core: &CoreConfig, local: &LocalCoreSection) -> Result<Arc<dyn Core>> {
+    #[cfg(feature = "local-core")]
+    if *core == CoreConfig::Local {
+        use crate::local_core::{LocalCore, Opening};
+        return Ok(Arc::new(LocalCore::open_with(bundled::settings(local)?, Opening::WhenPossible)?));
+    }
+    open_core(core, local)
+}
+
 #[cfg(feature = "local-core")]
 fn open_bundled(local: &LocalCoreSection) -> Result<Arc<dyn Core>> {
     Ok(Arc::new(crate::local_core::LocalCore::open(bundled::settings(local)?)?))
@@ -32,14 +42,15 @@ pub(crate) mod bundled {
     use serde::de::DeserializeOwned;
 
     use crate::config::{self, LocalCoreSection, MoneyBudget, environment, yaml};
-    use crate::local_core::{Budgets, LocalCore, Settings};
+    use crate::local_core::policy::Budgets;
+    use crate::local_core::{LocalCore, Settings};
     use crate::support::error::{Error, Result};
     use crate::support::scalars::Switch;
 
     pub(crate) fn settings(section: &LocalCoreSection) -> Result<Settings> {
         let seconds = |name, default| environment::parsed(name).map(|set| set.map_or(default, NonZeroU32::get));
         Ok(Settings {
-            state_dir: environment::state_dir()?,
+            state_dir: environment::state_dir(),
             policy_dir: environment::path("REEFLEX_POLICY_DIR").or_else(|| section.policy_dir.clone()),
             budgets: budgets(&section.budgets)?,
             window_seconds: seconds("REEFLEX_WINDOW_SECONDS", 3600)?,

@@ -3,20 +3,28 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Foundation;
-use super::access::Access;
+use super::access::{Access, Front};
 use crate::audit::{AuditLog, Signer};
-use crate::back::{Upstreams, check_variables};
+use crate::back::{Supervision, Upstreams, check_variables};
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
 use crate::config::{Config, CoreConfig};
 use crate::decision::Mode;
-use crate::hook::{Hook, Journal, Judge};
-use crate::runtime::open_core::open_core;
+use crate::hook::{Hook, Journal, Judge, Memory};
+use crate::runtime::open_core::{open_core, open_core_even_if_down};
 use crate::support::error::Result;
+use crate::support::metrics::Metrics;
 
 /// How long calls wait behind one another for a core that has no time-out of its own.
 const LOCAL_CORE_PATIENCE: Duration = Duration::from_secs(10);
+
+/// The parts that no reload replaces, on which each snapshot is built.
+pub(super) struct Foundation {
+    pub front: Front,
+    pub supervision: Arc<Supervision>,
+    pub memory: Arc<Memory>,
+    pub metrics: Arc<Metrics>,
+}
 
 pub(crate) struct Snapshot {
     pub config: Config,
@@ -79,6 +87,11 @@ impl Snapshot {
 }
 
 fn judge(config: &Config, signer: Arc<Signer>, earlier: Option<&Snapshot>) -> Result<Judge> {
+    // Observe needs no core in order to serve. Nor may a core that is down fail the reload that ends observe,
+    // which would leave every call running.
+    let is_observing = |config: &Config| config.mode == Mode::Observe;
+    let may_be_down = is_observing(config) || earlier.is_some_and(|earlier| is_observing(&earlier.config));
+    let open = if may_be_down { open_core_even_if_down } else { open_core };
     let earlier = earlier.filter(|earlier| earlier.config.core == config.core);
     let (timeout, is_unchanged) = match &config.core {
         CoreConfig::Remote(settings) => (settings.timeout, true),
@@ -91,7 +104,7 @@ fn judge(config: &Config, signer: Arc<Signer>, earlier: Option<&Snapshot>) -> Re
     match earlier {
         Some(same) if is_unchanged => Ok(same.hook.judge.with_signer(signer)),
         _ => {
-            let judge = Judge::new(open_core(&config.core, &config.local_core)?, timeout, signer);
+            let judge = Judge::new(open(&config.core, &config.local_core)?, timeout, signer);
             earlier.into_iter().for_each(|earlier| judge.inherit_holds(&earlier.hook.judge));
             Ok(judge)
         }

@@ -13,7 +13,8 @@ use tokio::sync::Mutex;
 use super::card::Card;
 use crate::approver::scan;
 use crate::decision::{Core, Hold, HoldStatus, canonical};
-use crate::support::error::Result;
+use crate::support::error::{Error, Result};
+use crate::support::text::escape;
 
 const PENDING_SHOWN: usize = 100;
 const RECENT_SHOWN: usize = 20;
@@ -82,7 +83,7 @@ impl Board {
                 Ok(view) => (view, started.elapsed() * PAUSE_FACTOR),
                 // The last holds stay on the page, with any reason that is half typed.
                 Err(error) => {
-                    let problem = Some(super::describe(&error));
+                    let problem = Some(describe(&error));
                     (View { problem, version: String::new(), ..View::clone(&memory.view) }, SHORTEST_PAUSE)
                 }
             };
@@ -135,7 +136,7 @@ async fn freeze_and_budgets(core: &crate::local_core::LocalCore) -> Result<Value
     const SESSIONS_SHOWN: usize = 12;
     let mut sessions = core.budget_use(SESSIONS_SHOWN).await?;
     for each in &mut sessions {
-        each.session = crate::support::text::escape(&each.session).into_owned();
+        each.session = escape(&each.session).into_owned();
     }
     Ok(serde_json::json!({ "frozen": core.freeze().await?.is_some(), "sessions": sessions }))
 }
@@ -144,4 +145,10 @@ async fn freeze_and_budgets(core: &crate::local_core::LocalCore) -> Result<Value
 fn push_bounded(newest: &mut VecDeque<Hold>, hold: Hold, capacity: usize) -> Option<Hold> {
     newest.push_back(hold);
     if newest.len() > capacity { newest.pop_front() } else { None }
+}
+
+/// An error with its hint, as the page shows it.
+pub(super) fn describe(error: &Error) -> String {
+    let hint = error.hint().map(|hint| format!(" ({hint})")).unwrap_or_default();
+    escape(&format!("{error}{hint}")).into_owned()
 }

@@ -15,11 +15,10 @@ use http::{HeaderMap, StatusCode, header};
 use serde::Deserialize;
 use serde_json::json;
 
-use self::board::Board;
 pub(crate) use self::board::Source;
+use self::board::{Board, describe};
 use crate::approver::{self, Summary};
 use crate::decision::Resolution;
-use crate::support::error::Error;
 use crate::support::http_client::is_loopback_host;
 use crate::support::secret::{Secret, bearer};
 use crate::support::text::escape;
@@ -141,9 +140,4 @@ async fn resolve(State(console): Shared, Json(choice): Json<Choice>) -> Response
         Ok(hold) => Json(Summary::of(&hold)).into_response(),
         Err(error) => (StatusCode::CONFLICT, describe(&error)).into_response(),
     }
-}
-
-fn describe(error: &Error) -> String {
-    let hint = error.hint().map(|hint| format!(" ({hint})")).unwrap_or_default();
-    escape(&format!("{error}{hint}")).into_owned()
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::back::Entry;
 use crate::classify::Class;
 use crate::decision::{Axes, Verb, Verdict};
+use crate::local_core::policy::preview_verdict;
 
 #[derive(Serialize)]
 pub(crate) struct ClassReport<'a> {
@@ -37,7 +38,7 @@ impl<'a> ClassReport<'a> {
             source: class.source.as_str(),
             verb: class.verb,
             axes: class.axes,
-            verdict: class.base_verdict(entry.member.config.target.environment),
+            verdict: preview_verdict(class.verb, class.axes, entry.member.config.target.environment),
             why: class.why.to_string(),
             withheld: entry.withheld.as_deref(),
             confirm: class.guards.confirm.clone(),

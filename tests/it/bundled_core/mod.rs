@@ -3,6 +3,7 @@
 mod budgets;
 mod durability;
 mod holds;
+mod outage;
 mod policy;
 pub mod served;
 mod serving;

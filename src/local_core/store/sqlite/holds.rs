@@ -1,43 +1,24 @@
-//! Holds as the database keeps them.
+//! The `holds` table.
 
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Result, Row};
 use serde_json::Value;
 
-use super::call::Call;
-use crate::decision::{Decision, Hold, HoldPage, HoldQuery, HoldStatus};
-use crate::support::secret::random_hex;
+use crate::decision::{Hold, HoldPage, HoldQuery, HoldStatus};
 
 /// A page ends early at this size, so that every client can read it.
 const PAGE_BYTES: usize = 8 << 20;
 /// How long a hold stays on record after it expires.
 const HISTORY_SECONDS: i64 = 24 * 3600;
 
-/// Returns the new hold's id and expiry.
-pub(super) fn create(
-    database: &Connection,
-    mut call: Call,
-    decision: &Decision,
-    ttl_seconds: u32,
-    now: Timestamp,
-) -> Result<(String, Timestamp)> {
-    // The contract has no field for why a call was held. `provenance` is ours, so no adapter can forge it.
-    call.envelope["provenance"]["held_because"] = decision.reason.as_str().into();
-    let (id, hash, expires) = (random_hex(), call.hash(), now.as_second() + i64::from(ttl_seconds));
+pub(super) fn insert(database: &Connection, hold: Hold) -> Result<()> {
     let mut insert = database.prepare_cached(
         "INSERT INTO holds (id, status, created, expires, rule_id, decision_id, envelope_hash, envelope)
          VALUES (?, 'pending', ?, ?, ?, ?, ?, ?)",
     )?;
-    insert.execute((
-        &id,
-        now.as_second(),
-        expires,
-        &decision.rule,
-        &decision.decision_id,
-        hash,
-        storable(call.envelope),
-    ))?;
-    Ok((id, time(expires)))
+    let (created, expires) = (hold.created_ts.as_second(), hold.expires_ts.as_second());
+    let envelope = storable(hold.envelope);
+    insert.execute((hold.id, created, expires, hold.rule_id, hold.decision_id, hold.envelope_hash, envelope)).map(drop)
 }
 
 /// Arguments that a reader could not parse from inside a page, such as very deep ones, are kept as text.
@@ -67,16 +48,19 @@ pub(super) fn page(database: &Connection, query: &HoldQuery, now: Timestamp) -> 
         "SELECT * FROM holds WHERE {filter} +expires BETWEEN ? AND ?
          AND position > coalesce((SELECT position FROM holds WHERE id = ?), 0) ORDER BY position"
     ))?;
+    // Positions are given out under the write lock, so they follow the order of commits.
+    let mut latest = database.prepare_cached("SELECT id FROM holds ORDER BY position DESC LIMIT 1")?;
+    let latest_cursor = latest.query_row([], |row| row.get(0)).optional()?;
     let mut rows = select.query((expiry.0, expiry.1, &query.cursor))?;
     let (mut items, mut bytes) = (Vec::<Hold>::new(), 0);
     while let Some(row) = rows.next()? {
         if items.len() == limit || bytes > PAGE_BYTES {
-            return Ok(HoldPage { next_cursor: items.last().map(|hold| hold.id.clone()), items });
+            return Ok(HoldPage { next_cursor: items.last().map(|hold| hold.id.clone()), items, latest_cursor });
         }
         bytes += row.get_ref("envelope")?.as_bytes()?.len();
         items.push(read(row, now)?);
     }
-    Ok(HoldPage { items, next_cursor: None })
+    Ok(HoldPage { items, next_cursor: None, latest_cursor })
 }
 
 /// Writes the fields that change in a hold's life.
@@ -126,7 +110,6 @@ fn read(row: &Row<'_>, now: Timestamp) -> Result<Hold> {
     })
 }
 
-/// The contract's times are whole seconds.
-pub(super) fn time(second: i64) -> Timestamp {
+fn time(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap_or_default()
 }

@@ -1,14 +1,9 @@
-//! The switch that stops every call but reads, in every process on the database.
+//! The `freeze` table, which has one row while the freeze is on.
 
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Result};
-use serde::Serialize;
 
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Freeze {
-    pub since: Timestamp,
-    pub by: String,
-}
+use crate::local_core::store::interface::Freeze;
 
 pub(super) fn current(database: &Connection) -> Result<Option<Freeze>> {
     let mut select = database.prepare_cached("SELECT since, frozen_by FROM freeze")?;
@@ -19,7 +14,6 @@ pub(super) fn current(database: &Connection) -> Result<Option<Freeze>> {
         .optional()
 }
 
-/// Freezing again keeps the first time and name.
 pub(super) fn set(database: &Connection, freeze: Option<Freeze>) -> Result<()> {
     match freeze {
         Some(Freeze { since, by }) => database

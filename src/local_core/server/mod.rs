@@ -1,5 +1,7 @@
 //! The bundled core over HTTP, with reeflex-core's routes, statuses and error codes.
 
+mod nonces;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -14,15 +16,13 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::LocalCore;
-use super::call::Call;
-use super::decide::decision;
-use super::nonces::Nonces;
-use super::refusal::Refusal;
-use super::resolve::Credential;
+use self::nonces::Nonces;
+use super::decide::{Call, Credential, decision};
+use super::failure::Failure;
+use super::service::LocalCore;
 use crate::decision::{Decision, HoldQuery, Principal, Verdict};
 use crate::support::http_client::is_loopback_host;
-use crate::support::secret::{Secret, bearer};
+use crate::support::secret::{Secret, bearer, random_hex};
 
 /// Who may ask what.
 pub(crate) struct Admission {
@@ -49,9 +49,9 @@ pub(crate) fn router(core: LocalCore, admission: Admission) -> Router {
         .route("/v1/holds/{id}", get(show))
         .route("/v1/holds/{id}/resolve", post(resolve))
         .route("/healthz", get(async || Json(json!({ "status": "ok" }))))
-        .fallback(async || Refusal::new(404, "not_found", "there is no such route"))
+        .fallback(async || Failure::new(404, "not_found", "there is no such route"))
         .method_not_allowed_fallback(async || {
-            Refusal::new(405, "method_not_allowed", "this route takes another method")
+            Failure::new(405, "method_not_allowed", "this route takes another method")
         })
         .layer(middleware::from_fn_with_state(server.clone(), keep_browsers_out))
         .with_state(server)
@@ -63,7 +63,7 @@ async fn keep_browsers_out(State(server): Shared, request: Request, next: Next) 
     let is_program = || !headers.contains_key(header::ORIGIN) && headers.get(header::HOST).is_none_or(is_loopback_host);
     if server.admission.token.is_none() && !is_program() {
         let reason = "with no REEFLEX_AUTH_TOKEN, a request must name a loopback Host and carry no Origin";
-        return Refusal::new(403, "forbidden", reason).into_response();
+        return Failure::new(403, "forbidden", reason).into_response();
     }
     let mut response = next.run(request).await;
     response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
@@ -72,16 +72,16 @@ async fn keep_browsers_out(State(server): Shared, request: Request, next: Next) 
 }
 
 impl Server {
-    fn admit_gateway(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+    fn admit_gateway(&self, headers: &HeaderMap) -> Result<(), Failure> {
         match &self.admission.token {
             Some(token) if !bearer(headers).is_some_and(|presented| token.matches(presented)) => {
-                Err(Refusal::new(401, "unauthorized", "the bearer token is missing or not valid for this route"))
+                Err(Failure::new(401, "unauthorized", "the bearer token is missing or not valid for this route"))
             }
             _ => Ok(()),
         }
     }
 
-    fn admit_resolver(&self, headers: &HeaderMap) -> Result<Credential, Refusal> {
+    fn admit_resolver(&self, headers: &HeaderMap) -> Result<Credential, Failure> {
         let Admission { resolvers, require_verified_approver, .. } = &self.admission;
         let presented = bearer(headers).unwrap_or_default();
         if let Some((_, owner)) = resolvers.iter().find(|(token, _)| token.matches(presented)) {
@@ -95,18 +95,18 @@ impl Server {
         })
     }
 
-    async fn read_json(&self, headers: &HeaderMap, body: Body) -> Result<Value, Refusal> {
+    async fn read_json(&self, headers: &HeaderMap, body: Body) -> Result<Value, Failure> {
         let limit = self.admission.max_body_bytes;
         let length = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
         match length {
-            None => return Err(Refusal::new(411, "content_length_required", "send a Content-Length")),
+            None => return Err(Failure::new(411, "content_length_required", "send a Content-Length")),
             Some(length) if length > limit => {
                 let reason = format!("the limit is {limit} bytes (REEFLEX_MAX_BODY_BYTES)");
-                return Err(Refusal::new(413, "payload_too_large", reason));
+                return Err(Failure::new(413, "payload_too_large", reason));
             }
             Some(_) => {}
         }
-        let invalid = |cause: String| Refusal::new(400, "invalid_json", cause);
+        let invalid = |cause: String| Failure::new(400, "invalid_json", cause);
         let bytes: Bytes = axum::body::to_bytes(body, limit).await.map_err(|cause| invalid(cause.to_string()))?;
         serde_json::from_slice(&bytes).map_err(|cause| invalid(cause.to_string()))
     }
@@ -119,18 +119,21 @@ struct Decided {
     modulation: (),
 }
 
-async fn decide(State(server): Shared, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
+async fn decide(State(server): Shared, headers: HeaderMap, body: Body) -> Result<Response, Failure> {
     server.admit_gateway(&headers)?;
     let call = Call::normalize(server.read_json(&headers, body).await?)?;
     let nonce = &call.envelope["meta"]["nonce"];
     if !nonce.is_null() && nonce != "" && !server.nonces.lock().admit(&nonce.to_string()) {
-        return Err(Refusal::invalid_envelope("replay: this meta.nonce was used before"));
+        return Err(Failure::invalid_envelope("replay: this meta.nonce was used before"));
     }
     let (status, decision) = match server.core.decide_call(call).await {
         Ok(decision) => (StatusCode::OK, decision),
-        Err(Refusal { code, reason, .. }) => {
+        Err(Failure { code, reason, .. }) => {
             tracing::error!("{reason}");
-            (StatusCode::INTERNAL_SERVER_ERROR, decision(Verdict::Deny, format!("reeflex.core/{code}"), reason))
+            (
+                StatusCode::INTERNAL_SERVER_ERROR,
+                decision(random_hex(), Verdict::Deny, format!("reeflex.core/{code}"), reason),
+            )
         }
     };
     Ok((status, Json(Decided { decision, modulation: () })).into_response())
@@ -140,26 +143,28 @@ async fn list(
     State(server): Shared,
     headers: HeaderMap,
     Query(query): Query<HashMap<String, String>>,
-) -> Result<Json<Value>, Refusal> {
+) -> Result<Json<Value>, Failure> {
     server.admit_gateway(&headers)?;
     let given = |name: &str| query.get(name).filter(|value| !value.is_empty());
     let Ok(status) = given("status").map(|status| serde_json::from_value(status.as_str().into())).transpose() else {
         return Ok(Json(json!({ "items": [], "count": 0 })));
     };
     let limit = given("limit").and_then(|limit| limit.parse().ok());
-    let page = server.core.page(HoldQuery { status, limit, cursor: given("cursor").cloned() }).await?;
+    let page = server.core.store.holds(HoldQuery { status, limit, cursor: given("cursor").cloned() }).await?;
     let mut body = json!({ "items": page.items, "count": page.items.len() });
-    if let Some(cursor) = page.next_cursor {
-        body["next_cursor"] = cursor.into();
+    for (name, cursor) in [("next_cursor", page.next_cursor), ("latest_cursor", page.latest_cursor)] {
+        if let Some(cursor) = cursor {
+            body[name] = cursor.into();
+        }
     }
     Ok(Json(body))
 }
 
-async fn show(State(server): Shared, Path(id): Path<String>, headers: HeaderMap) -> Result<Response, Refusal> {
+async fn show(State(server): Shared, Path(id): Path<String>, headers: HeaderMap) -> Result<Response, Failure> {
     server.admit_gateway(&headers)?;
-    Ok(match server.core.find(id.clone()).await? {
+    Ok(match server.core.store.hold(id.clone()).await? {
         Some(hold) => Json(hold).into_response(),
-        None => refuse(Refusal::new(404, "not_found", "there is no such hold"), Some(id)),
+        None => refuse(Failure::new(404, "not_found", "there is no such hold"), Some(id)),
     })
 }
 
@@ -168,29 +173,29 @@ async fn resolve(
     Path(id): Path<String>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Response, Refusal> {
+) -> Result<Response, Failure> {
     let credential = server.admit_resolver(&headers)?;
     let request = serde_json::from_value(server.read_json(&headers, body).await?)
-        .map_err(|cause| Refusal::new(400, "invalid_request", cause.to_string()))?;
+        .map_err(|cause| Failure::new(400, "invalid_request", cause.to_string()))?;
     match server.core.resolve_with(id.clone(), request, credential).await {
         Ok(hold) => Ok(Json(hold).into_response()),
-        Err(refusal) if refusal.status == 400 => Err(refusal),
-        Err(refusal) => Ok(refuse(refusal, Some(id))),
+        Err(failure) if failure.status == 400 => Err(failure),
+        Err(failure) => Ok(refuse(failure, Some(id))),
     }
 }
 
-fn refuse(refusal: Refusal, hold_id: Option<String>) -> Response {
-    let explanation = if refusal.code == "invalid_envelope" { "detail" } else { "reason" };
-    let mut body = json!({ "error": refusal.code, explanation: refusal.reason });
+fn refuse(failure: Failure, hold_id: Option<String>) -> Response {
+    let explanation = if failure.code == "invalid_envelope" { "detail" } else { "reason" };
+    let mut body = json!({ "error": failure.code, explanation: failure.reason });
     if let Some(id) = hold_id {
         body["hold_id"] = id.into();
     }
-    let status = StatusCode::from_u16(refusal.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    let status = StatusCode::from_u16(failure.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
     (status, challenge, Json(body)).into_response()
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         refuse(self, None)
     }

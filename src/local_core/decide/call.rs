@@ -5,10 +5,10 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::refusal::Refusal;
 use super::words;
 use crate::decision::canonical::Sorted;
 use crate::decision::{Environment, Verb};
+use crate::local_core::failure::Failure;
 
 /// Each axis with its values. The last is the most severe, which is what an unknown one counts as.
 const AXES: [(&str, &[&str]); 3] = [
@@ -17,7 +17,7 @@ const AXES: [(&str, &[&str]); 3] = [
     ("reversibility", &["reversible", "recoverable", "irreversible"]),
 ];
 
-pub(super) struct Call {
+pub(crate) struct Call {
     /// An object, and so are its `action`, `agent`, `approval`, `axes`, `magnitude`, `provenance` and `target`.
     pub envelope: Value,
     pub verb: Verb,
@@ -25,14 +25,14 @@ pub(super) struct Call {
 }
 
 impl Call {
-    pub(super) fn normalize(mut envelope: Value) -> Result<Self, Refusal> {
+    pub(crate) fn normalize(mut envelope: Value) -> Result<Self, Failure> {
         // Only an object has a field, so this also proves the shape of all that is assigned to below.
         let spelt_verb = words::verb(required(&envelope, "action", "verb")?);
         let environment = words::environment(required(&envelope, "target", "environment")?);
         required(&envelope, "agent", "session_id")?;
         for part in ["axes", "magnitude"] {
             if !envelope[part].is_object() && !envelope[part].is_null() {
-                return Err(Refusal::invalid_envelope(format!("{part} must be an object")));
+                return Err(Failure::invalid_envelope(format!("{part} must be an object")));
             }
         }
         let count = normalize_count(&mut envelope["magnitude"]["count"])?;
@@ -68,6 +68,11 @@ impl Call {
         self.envelope["approval"]["present"] == true
     }
 
+    /// An id in `approval`.
+    pub(super) fn claimed(&self, field: &str) -> Option<&str> {
+        self.envelope["approval"][field].as_str().filter(|id| !id.is_empty())
+    }
+
     /// The currency and the amount, if the call moves money.
     pub(super) fn money(&self) -> Option<(&str, f64)> {
         let params = &self.envelope["params"];
@@ -89,26 +94,26 @@ impl Call {
     }
 }
 
-fn required<'a>(envelope: &'a Value, part: &str, field: &str) -> Result<&'a str, Refusal> {
+fn required<'a>(envelope: &'a Value, part: &str, field: &str) -> Result<&'a str, Failure> {
     let text = envelope[part][field].as_str().filter(|text| !text.trim().is_empty());
-    text.ok_or_else(|| Refusal::invalid_envelope(format!("{part}.{field} is required, as a string")))
+    text.ok_or_else(|| Failure::invalid_envelope(format!("{part}.{field} is required, as a string")))
 }
 
-fn normalize_count(count: &mut Value) -> Result<f64, Refusal> {
+fn normalize_count(count: &mut Value) -> Result<f64, Failure> {
     if count.is_null() {
         *count = 1.into();
     }
     let is_whole = count.as_number().is_some_and(|number| number.as_str().bytes().all(|byte| byte.is_ascii_digit()));
     let valid = count.as_f64().filter(|count| is_whole && *count >= 1.0);
-    valid.ok_or_else(|| Refusal::invalid_envelope("magnitude.count must be an integer of 1 or more"))
+    valid.ok_or_else(|| Failure::invalid_envelope("magnitude.count must be an integer of 1 or more"))
 }
 
-fn normalize_params(params: &mut Value) -> Result<(), Refusal> {
+fn normalize_params(params: &mut Value) -> Result<(), Failure> {
     if !params.is_object() {
         *params = json!({});
     }
     if let Some(amount) = params.get("amount").filter(|amount| amount.is_number()) {
-        amount.as_f64().ok_or_else(|| Refusal::invalid_envelope("params.amount must be a finite number"))?;
+        amount.as_f64().ok_or_else(|| Failure::invalid_envelope("params.amount must be a finite number"))?;
         params["currency"] = words::currency(params["currency"].as_str().unwrap_or_default()).into();
     }
     Ok(())

@@ -1,0 +1,32 @@
+//! Whether a hold lets a retry of its call run.
+
+use jiff::Timestamp;
+
+use super::call::Call;
+use super::identity;
+use crate::decision::{Hold, HoldStatus, Principal};
+
+/// Why this hold does not cover this call, in the contract's words.
+pub(super) fn objection(hold: &Hold, call: &Call, now: Timestamp) -> Option<&'static str> {
+    let (kind, id) = hold.decided_by.as_deref().and_then(|name| name.split_once(':')).unwrap_or_default();
+    let approver = Principal { kind: kind.to_owned(), id: id.to_owned() };
+    match hold.status {
+        HoldStatus::Pending => Some("not_approved"),
+        HoldStatus::Rejected | HoldStatus::Expired | HoldStatus::Consumed => Some(hold.status.as_str()),
+        HoldStatus::Approved if hold.expires_ts <= now => Some("expired"),
+        // The call that an observed hold describes has already run, so this is another one.
+        _ if hold.envelope_hash != call.hash() || hold.is_observed() => Some("envelope_mismatch"),
+        _ if identity::is_actor(&approver, &call.envelope) => Some("actor_is_approver"),
+        _ if !is_same_money(hold, call) => Some("envelope_mismatch"),
+        _ if !identity::is_same_agent(&hold.envelope, &call.envelope) => Some("actor_mismatch"),
+        HoldStatus::Approved => None,
+    }
+}
+
+/// `100` and `100.0` are the same amount.
+fn is_same_money(hold: &Hold, call: &Call) -> bool {
+    let (held, retried) = (&hold.envelope["params"], &call.envelope["params"]);
+    let (was, is) = (&held["amount"], &retried["amount"]);
+    let is_same_real = (was.is_f64() || is.is_f64()) && was.as_f64() == is.as_f64();
+    held["currency"] == retried["currency"] && (was == is || is_same_real)
+}

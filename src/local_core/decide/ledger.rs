@@ -1,0 +1,87 @@
+//! The arithmetic of budgets: what a call is charged, and what a session's totals come to.
+//!
+//! Charges are summed in slices of a thousandth of the window, so the ledger grows with sessions
+//! and tools, never with calls.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::call::Call;
+use super::state::{Amount, Charge, Dimension};
+use crate::local_core::policy::Budgets;
+
+const MONEY_SCALE: f64 = 1e6;
+/// A larger count or amount is charged as this, which keeps every sum finite.
+const LARGEST_CHARGE: f64 = 1e15;
+
+pub(super) fn charge(call: &Call, window_seconds: u32, now: Timestamp) -> Charge {
+    let slice_ms = i64::from(window_seconds);
+    let counted = |dimension, part: &str, field: &str| {
+        let name = call.envelope[part][field].as_str().filter(|name| !name.is_empty())?;
+        Some(Amount { dimension, name: name.to_owned(), value: call.count.min(LARGEST_CHARGE) })
+    };
+    let amounts = [
+        counted(Dimension::Verb, "action", "verb"),
+        counted(Dimension::Ability, "action", "ability"),
+        counted(Dimension::Externality, "axes", "externality"),
+        call.money().map(|(currency, amount)| Amount {
+            dimension: Dimension::Money,
+            name: currency.to_owned(),
+            value: (amount.abs().min(LARGEST_CHARGE) * MONEY_SCALE).round(),
+        }),
+    ];
+    let expires_ms = (now.as_millisecond() / slice_ms + 1001) * slice_ms;
+    Charge { expires_ms, amounts: amounts.into_iter().flatten().collect() }
+}
+
+/// A policy's `input.cumulative`.
+pub(super) fn cumulative(totals: &[Amount], window_seconds: u32) -> Value {
+    let number = |total: &Amount| match total.dimension {
+        Dimension::Money => Value::from(total.value / MONEY_SCALE),
+        _ => Value::from(total.value as u64),
+    };
+    let by_name = |dimension| within(totals, dimension).map(|total| (total.name.as_str(), number(total))).collect();
+    let total_count = within(totals, Dimension::Verb).map(|total| total.value as u64).fold(0, u64::saturating_add);
+    [("window_seconds", Value::from(window_seconds)), ("total_count", total_count.into())]
+        .into_iter()
+        .chain(Dimension::ALL.map(|dimension| (dimension.as_str(), by_name(dimension))))
+        .collect()
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct SessionUse {
+    pub session: String,
+    pub budgets: Vec<BudgetUse>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct BudgetUse {
+    pub name: String,
+    pub used: f64,
+    pub limit: u64,
+}
+
+impl SessionUse {
+    pub(crate) fn of(session: String, totals: &[Amount], budgets: &Budgets) -> Self {
+        let counted = |budget: &str, limit, dimension, only: Option<&str>| {
+            let matching = within(totals, dimension).filter(|total| only.is_none_or(|only| only == total.name));
+            BudgetUse { name: budget.to_owned(), used: matching.fold(0.0, |used, total| used + total.value), limit }
+        };
+        let counts = [
+            counted("objects_touched", budgets.objects_touched, Dimension::Verb, None),
+            counted("deletions", budgets.deletions, Dimension::Verb, Some("delete")),
+            counted("external_sends", budgets.external_sends, Dimension::Externality, Some("outbound")),
+        ];
+        let money = within(totals, Dimension::Money).map(|total| BudgetUse {
+            name: format!("money {}", total.name),
+            used: total.value / MONEY_SCALE,
+            limit: budgets.money.get(&total.name).copied().unwrap_or(budgets.money_in_other_currencies),
+        });
+        Self { budgets: counts.into_iter().chain(money).collect(), session }
+    }
+}
+
+fn within(totals: &[Amount], dimension: Dimension) -> impl Iterator<Item = &Amount> {
+    totals.iter().filter(move |total| total.dimension == dimension)
+}

@@ -1,0 +1,78 @@
+//! What passes between a decision and a store: what to load, what was loaded, and what to write.
+
+use jiff::Timestamp;
+
+use crate::decision::Hold;
+
+/// What a store must load before one call can be decided.
+pub(crate) struct Needs {
+    /// No other decision of this session may come between the load and the commit.
+    pub session: String,
+    pub freeze: bool,
+    /// The session's totals in these dimensions.
+    pub totals: &'static [Dimension],
+    /// The hold that the call wants to spend. It is locked too, and the commit must survive a power cut.
+    pub claimed_hold: Option<String>,
+}
+
+/// The answer to [`Needs`].
+pub(crate) struct Loaded {
+    /// Read under the lock, so that a decision is never dated before an earlier one.
+    pub now: Timestamp,
+    pub is_frozen: bool,
+    /// One sum for each name, of the charges that have not expired.
+    pub totals: Vec<Amount>,
+    pub claimed_hold: Option<Hold>,
+}
+
+/// All of these are committed, or none.
+#[derive(Default)]
+pub(crate) struct Writes {
+    pub charge: Option<Charge>,
+    pub new_hold: Option<Hold>,
+    pub changed_hold: Option<Hold>,
+}
+
+/// What one call adds to its session's totals.
+pub(crate) struct Charge {
+    /// Unix milliseconds. Calls that are close in time share this, so a store can keep them as one row.
+    pub expires_ms: i64,
+    pub amounts: Vec<Amount>,
+}
+
+/// So much of one thing, such as 3 of the verb `delete`.
+pub(crate) struct Amount {
+    pub dimension: Dimension,
+    pub name: String,
+    /// A whole number, held as a real so that no sum overflows. Money is in millionths.
+    pub value: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dimension {
+    Verb,
+    Ability,
+    Externality,
+    Money,
+}
+
+impl Dimension {
+    pub(crate) const ALL: [Self; 4] = [Self::Verb, Self::Ability, Self::Externality, Self::Money];
+    /// All that the budgets read. Abilities are left out, as the only dimension that can have many names.
+    pub(crate) const BUDGETED: [Self; 3] = [Self::Verb, Self::Externality, Self::Money];
+
+    /// Its key in a policy's `input.cumulative`, and its name in a store.
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Verb => "count_by_verb",
+            Self::Ability => "count_by_ability",
+            Self::Externality => "count_by_externality",
+            Self::Money => "amount_by_currency",
+        }
+    }
+}
+
+/// The times of a hold are whole seconds, as in the contract.
+pub(super) fn whole_second(moment: Timestamp) -> Timestamp {
+    Timestamp::from_second(moment.as_second()).unwrap_or(moment)
+}

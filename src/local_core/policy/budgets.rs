@@ -1,0 +1,29 @@
+//! The limits that the base policy holds a session to.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+/// What one session may do within the window. Policies read it as `input.budgets`.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Budgets {
+    pub deletions: u64,
+    pub external_sends: u64,
+    pub objects_touched: u64,
+    /// In major units, by currency code.
+    pub money: BTreeMap<String, u64>,
+    pub money_in_other_currencies: u64,
+}
+
+impl Default for Budgets {
+    fn default() -> Self {
+        let money = [("EUR", 5000), ("USD", 5500), ("GBP", 4300), ("CHF", 4700), ("JPY", 800_000)];
+        Self {
+            deletions: 20,
+            external_sends: 50,
+            objects_touched: 200,
+            money: money.map(|(currency, limit)| (currency.to_owned(), limit)).into(),
+            money_in_other_currencies: 5000,
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Asks a Rego policy for its verdict on one call.
+
+use std::collections::BTreeMap;
+
+use parking_lot::Mutex;
+use regorus::{Engine, Value as Rego};
+use serde_json::{Value, json};
+
+use super::budgets::Budgets;
+use crate::decision::Decision;
+use crate::support::error::{Context, Error, Result};
+
+pub(super) const ENTRY_POINT: &str = "data.reeflex.policy.decision";
+/// All that the base policy reads of an envelope, besides the amount and its currency.
+const BASE_INPUT: [&str; 5] = ["action", "axes", "magnitude", "provenance", "target"];
+
+pub(crate) struct Policy {
+    /// Evaluating needs it mutable, but leaves nothing in it that bears on the next verdict.
+    pub(super) engine: Mutex<Engine>,
+    pub(super) budgets: Rego,
+    /// An operator's own, which may read any part of its input.
+    pub is_custom: bool,
+}
+
+impl Policy {
+    pub(crate) fn base(budgets: &Budgets) -> Result<Self> {
+        let mut engine = Engine::new();
+        engine.add_policy("base.rego".into(), include_str!("base.rego").into()).map_err(rego_error)?;
+        Ok(Self::on(engine, budgets))
+    }
+
+    pub(super) fn on(engine: Engine, budgets: &Budgets) -> Self {
+        Self { engine: Mutex::new(engine), budgets: to_rego(&json!(budgets)), is_custom: false }
+    }
+
+    pub(crate) fn evaluate(&self, envelope: &Value, cumulative: &Value) -> Result<Decision> {
+        let parts = envelope.as_object().into_iter().flatten();
+        let mut input: BTreeMap<Rego, Rego> = parts
+            .filter(|(part, _)| self.is_custom || BASE_INPUT.contains(&part.as_str()))
+            .map(|(part, value)| (part.as_str().into(), to_rego(value)))
+            .collect();
+        input.entry("params".into()).or_insert_with(|| {
+            BTreeMap::from(["amount", "currency"].map(|key| (key.into(), to_rego(&envelope["params"][key])))).into()
+        });
+        input.insert("cumulative".into(), to_rego(cumulative));
+        input.insert("budgets".into(), self.budgets.clone());
+        let mut engine = self.engine.lock();
+        engine.set_input(input.into());
+        match engine.eval_rule(ENTRY_POINT.into()).map_err(rego_error)? {
+            Rego::Undefined => Err(Error::new(format!("{ENTRY_POINT} is undefined for this call"))),
+            answer => Decision::parse(&serde_json::to_vec(&answer).context(ENTRY_POINT)?).context(ENTRY_POINT),
+        }
+    }
+}
+
+/// Regorus draws the offending line over several, and our errors have one.
+pub(super) fn rego_error(cause: impl std::fmt::Display) -> Error {
+    let message = format!("{cause:#}");
+    let is_drawing = |line: &&str| line.trim_start().trim_start_matches(char::is_numeric).trim_start().starts_with('|');
+    let lines = message.lines().filter(|line| !line.trim().is_empty() && !is_drawing(line));
+    Error::new(lines.map(|line| line.trim().trim_start_matches("--> ")).collect::<Vec<_>>().join(": "))
+}
+
+/// Borrows, where regorus's own conversion would need a copy of the envelope.
+pub(super) fn to_rego(value: &Value) -> Rego {
+    match value {
+        Value::Null => Rego::Null,
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) => match (number.as_i64(), number.as_u64(), number.as_f64()) {
+            (Some(whole), ..) => whole.into(),
+            (_, Some(whole), _) => whole.into(),
+            (.., real) => real.map_or(Rego::Null, Rego::from),
+        },
+        Value::String(text) => text.as_str().into(),
+        Value::Array(items) => items.iter().map(to_rego).collect::<Vec<_>>().into(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, value)| (key.as_str().into(), to_rego(value))).collect::<BTreeMap<_, _>>().into()
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What the bundled core asks of a database. A store locks, loads and commits, and judges nothing.
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::decision::{Decision, Hold, HoldPage, HoldQuery};
+use crate::local_core::decide::{Amount, Loaded, Needs, Writes};
+use crate::local_core::failure::Failure;
+
+/// Runs a policy, which may take seconds and recurses deeply, so a store keeps it off the async runtime.
+pub(crate) type Decide = Box<dyn FnOnce(Loaded) -> Result<(Decision, Writes), Failure> + Send>;
+/// Is given the hold, if there is one, and the time. Returns the hold as it is to be kept.
+pub(crate) type Resolve = Box<dyn FnOnce(Option<Hold>, Timestamp) -> Result<Hold, Failure> + Send>;
+
+/// What to do if the database cannot be used at the start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Opening {
+    /// Fail.
+    Now,
+    /// Warn, and fail each request until it can be used.
+    WhenPossible,
+}
+
+/// The emergency stop: it denies every call but reads, in every process on the database.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Freeze {
+    pub since: Timestamp,
+    pub by: String,
+}
+
+/// Several processes may share a store. No write is answered before it is committed.
+///
+/// A store also drops, as it goes, charges that have expired and holds that expired a day ago.
+#[async_trait]
+pub(crate) trait Store: Send + Sync {
+    /// In one transaction: locks and loads what a call `needs`, runs `decide`, and commits its writes.
+    async fn decide(&self, needs: Needs, decide: Decide) -> Result<Decision, Failure>;
+
+    /// In one transaction, which survives a power cut: locks a hold, runs `resolve`, and keeps what it returns.
+    async fn resolve(&self, id: String, resolve: Resolve) -> Result<Hold, Failure>;
+
+    /// A pending hold that is past its expiry is given as expired, here and wherever a hold is read.
+    async fn hold(&self, id: String) -> Result<Option<Hold>, Failure>;
+
+    /// Oldest first. Only a store whose order is that of its commits may give a `latest_cursor`.
+    async fn holds(&self, query: HoldQuery) -> Result<HoldPage, Failure>;
+
+    async fn freeze(&self) -> Result<Option<Freeze>, Failure>;
+
+    /// Survives a power cut. Freezing again keeps the first time and name.
+    async fn set_freeze(&self, freeze: Option<Freeze>) -> Result<(), Failure>;
+
+    /// The `limit` sessions that were charged last, by name, each with its totals in the budgeted dimensions.
+    async fn recent_totals(&self, limit: usize) -> Result<Vec<(String, Vec<Amount>)>, Failure>;
+}
