@@ -2,50 +2,19 @@
 //!
 //! This is a cache. Core checks every hold that is resubmitted, so a wrong entry can allow nothing.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexSet;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
 
-use crate::decision::canonical::{Sorted, sha256};
-use crate::decision::{Approval, Decision, Envelope, Hold, HoldStatus, Verdict};
+use super::call_key::CallKey;
+use crate::decision::{Approval, Decision, Hold, HoldStatus};
 
 /// For a core that does not say when a hold expires.
 const ASSUMED_LIFETIME: SignedDuration = SignedDuration::from_hours(4);
 
-/// Equal for two envelopes if an approval of one covers the other.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(in crate::hook) struct CallKey(pub String);
-
-impl CallKey {
-    pub(in crate::hook) fn of(envelope: &Envelope) -> Self {
-        let Envelope { action, agent, axes, magnitude, params, target, .. } = envelope;
-        Self::of_json(&json!({
-            "action": action, "agent": agent, "axes": axes, "magnitude": magnitude, "params": {"amount": params.amount}, "target": target,
-        }))
-    }
-
-    /// Leaves out the verb, which core rewrites, and `target.ref`, which the digest covers.
-    pub(in crate::hook) fn of_json(envelope: &Value) -> Self {
-        let (agent, target) = (&envelope["agent"], &envelope["target"]);
-        let target = ["arguments_sha256", "environment", "kind", "system", "upstream", "upstream_sha256"]
-            .map(|key| &target[key]);
-        let (count, amount) = (&envelope["magnitude"]["count"], envelope["params"]["amount"].as_f64());
-        Self(sha256(&(
-            &agent["id"],
-            &agent["on_behalf_of"],
-            &envelope["action"]["ability"],
-            target,
-            Sorted(&envelope["axes"]),
-            count,
-            amount,
-        )))
-    }
-}
-
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(in crate::hook) struct KnownHold {
     pub id: String,
     pub status: HoldStatus,
@@ -65,12 +34,12 @@ pub(in crate::hook) struct KnownHold {
 
 impl KnownHold {
     /// What makes an envelope a retry of this hold.
-    pub(in crate::hook) fn claim(&self) -> Approval {
+    pub(super) fn claim(&self) -> Approval {
         Approval { hold_id: Some(self.id.clone()), parent_decision_id: self.decision_id.clone(), present: true }
     }
 
-    pub(in crate::hook) fn raised_by(decision: &Decision) -> Option<Self> {
-        let id = decision.hold_id.clone().filter(|_| decision.verdict == Verdict::RequireApproval)?;
+    pub(super) fn raised_by(decision: &Decision) -> Option<Self> {
+        let id = decision.raised_hold()?.to_owned();
         let created = Timestamp::now();
         // A new hold that looks expired means that core's clock is behind ours.
         let stated_expiry = decision.expires_ts.as_ref().and_then(|text| text.parse().ok()).filter(|at| *at > created);
@@ -105,79 +74,144 @@ impl From<Hold> for KnownHold {
     }
 }
 
+/// No operation looks at the holds of another call, so none gets slower as holds pile up.
 #[derive(Default)]
-pub(in crate::hook) struct HoldIndex(Mutex<HashMap<CallKey, Vec<KnownHold>>>);
+pub(super) struct HoldIndex(Mutex<Tables>);
+
+#[derive(Clone, Default)]
+struct Tables {
+    by_call: HashMap<CallKey, Vec<KnownHold>>,
+    call_by_id: HashMap<String, CallKey>,
+    by_expiry: BTreeSet<(Timestamp, String)>,
+}
+
+impl Tables {
+    fn of_call(&self, key: &CallKey) -> impl Iterator<Item = &KnownHold> {
+        self.by_call.get(key).into_iter().flatten()
+    }
+
+    fn live(&self, key: &CallKey) -> impl Iterator<Item = &KnownHold> {
+        let now = Timestamp::now();
+        self.of_call(key).filter(move |hold| hold.expires > now && !is_over(hold.status))
+    }
+
+    fn get_mut(&mut self, id: &str) -> Option<&mut KnownHold> {
+        self.by_call.get_mut(self.call_by_id.get(id)?)?.iter_mut().find(|hold| hold.id == id)
+    }
+
+    fn remove(&mut self, id: &str) -> Option<KnownHold> {
+        let key = self.call_by_id.remove(id)?;
+        let of_call = self.by_call.get_mut(&key)?;
+        let hold = of_call.remove(of_call.iter().position(|hold| hold.id == id)?);
+        if of_call.is_empty() {
+            self.by_call.remove(&key);
+        }
+        self.by_expiry.remove(&(hold.expires, hold.id.clone()));
+        Some(hold)
+    }
+}
+
+fn is_over(status: HoldStatus) -> bool {
+    matches!(status, HoldStatus::Consumed | HoldStatus::Expired)
+}
 
 impl HoldIndex {
-    pub(in crate::hook) fn copy_from(&self, other: &Self) {
+    pub(super) fn copy_from(&self, other: &Self) {
         self.0.lock().clone_from(&other.0.lock());
     }
 
-    pub(in crate::hook) fn is_empty(&self) -> bool {
-        self.0.lock().is_empty()
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.lock().by_call.is_empty()
     }
 
     /// A rejection first, then an approval, then the oldest that is pending.
     ///
     /// Core's times are whole seconds. In a tie, the id that an agent already has wins, and the
     /// hold that was `just_raised` loses.
-    pub(in crate::hook) fn best(
-        &self,
-        key: &CallKey,
-        except: &[String],
-        just_raised: Option<&str>,
-    ) -> Option<KnownHold> {
-        let (holds, now) = (self.0.lock(), Timestamp::now());
-        let live = holds.get(key)?.iter().filter(|hold| hold.expires > now && !except.contains(&hold.id));
-        live.min_by_key(|hold| {
+    pub(super) fn best(&self, key: &CallKey, except: &[String], just_raised: Option<&str>) -> Option<KnownHold> {
+        let tables = self.0.lock();
+        let candidates = tables.live(key).filter(|hold| !except.contains(&hold.id));
+        let best = candidates.min_by_key(|hold| {
             let standing = (hold.status != HoldStatus::Rejected, hold.status != HoldStatus::Approved);
             (standing, hold.created.as_second(), !hold.is_named, just_raised == Some(&hold.id))
-        })
-        .cloned()
+        });
+        best.cloned()
+    }
+
+    /// The pending holds of a call whose fate could change which of its holds is [`best`](Self::best).
+    ///
+    /// There are none if it has one hold, or a rejected one.
+    pub(super) fn pending_rivals(&self, key: &CallKey) -> Vec<String> {
+        let tables = self.0.lock();
+        let live: Vec<_> = tables.live(key).collect();
+        if live.len() < 2 || live.iter().any(|hold| hold.status == HoldStatus::Rejected) {
+            return Vec::new();
+        }
+        live.iter().filter(|hold| hold.status == HoldStatus::Pending).map(|hold| hold.id.clone()).collect()
     }
 
     /// The hold with this id, and the call that it covers.
-    pub(in crate::hook) fn find(&self, id: &str) -> Option<(CallKey, KnownHold)> {
-        let holds = self.0.lock();
-        holds.iter().find_map(|(key, of_call)| {
-            of_call.iter().find(|hold| hold.id == id).map(|hold| (key.clone(), hold.clone()))
-        })
+    pub(super) fn find(&self, id: &str) -> Option<(CallKey, KnownHold)> {
+        let mut tables = self.0.lock();
+        Some((tables.call_by_id.get(id)?.clone(), tables.get_mut(id)?.clone()))
     }
 
-    /// Keeps what only this process knew about the hold.
-    pub(in crate::hook) fn remember(&self, key: CallKey, mut hold: KnownHold) {
-        let mut holds = self.0.lock();
-        let of_call = holds.entry(key).or_default();
-        match of_call.iter_mut().find(|known| known.id == hold.id) {
-            Some(known) => {
-                if hold.obligations.is_empty() {
-                    hold.obligations = std::mem::take(&mut known.obligations);
-                }
-                hold.is_named |= known.is_named;
-                *known = hold;
+    /// Takes in a hold that core has listed or shown, if it could cover a call of a gateway in enforce mode.
+    pub(super) fn learn(&self, hold: Hold) {
+        if is_over(hold.status) {
+            // It stays for the sake of its obligations, which the call that spent it may not have read yet.
+            if let Some(known) = self.0.lock().get_mut(&hold.id) {
+                known.status = hold.status;
             }
-            None => of_call.push(hold),
+        } else if hold.envelope["target"]["arguments_sha256"].is_string() && !hold.has_expired() && !hold.is_observed()
+        {
+            self.remember(CallKey::of_stored(&hold.envelope), hold.into());
         }
     }
 
-    pub(in crate::hook) fn mark_named(&self, key: &CallKey, id: &str) {
-        self.0.lock().get_mut(key).into_iter().flatten().for_each(|hold| hold.is_named |= hold.id == id);
+    /// Keeps what only this process knew about the hold.
+    pub(super) fn remember(&self, key: CallKey, mut hold: KnownHold) {
+        let mut tables = self.0.lock();
+        let expiry = (hold.expires, hold.id.clone());
+        if let Some(known) = tables.get_mut(&hold.id) {
+            if hold.obligations.is_empty() {
+                hold.obligations = std::mem::take(&mut known.obligations);
+            }
+            // No hold goes back to pending, but answers can overtake each other.
+            if hold.status == HoldStatus::Pending {
+                hold.status = known.status;
+            }
+            hold.is_named |= known.is_named;
+            let earlier = std::mem::replace(known, hold);
+            tables.by_expiry.remove(&(earlier.expires, earlier.id));
+        } else {
+            tables.call_by_id.insert(hold.id.clone(), key.clone());
+            tables.by_call.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(hold);
+        }
+        tables.by_expiry.insert(expiry);
+    }
+
+    pub(super) fn mark_named(&self, id: &str) {
+        if let Some(hold) = self.0.lock().get_mut(id) {
+            hold.is_named = true;
+        }
     }
 
     /// Of every decision that held this call. A duplicate may be the only hold whose obligations we were told.
-    pub(in crate::hook) fn obligations(&self, key: &CallKey) -> IndexSet<String> {
-        self.0.lock().get(key).into_iter().flatten().flat_map(|hold| hold.obligations.iter().cloned()).collect()
+    pub(super) fn obligations(&self, key: &CallKey) -> IndexSet<String> {
+        self.0.lock().of_call(key).flat_map(|hold| hold.obligations.iter().cloned()).collect()
     }
 
-    pub(in crate::hook) fn forget(&self, key: &CallKey, id: &str) {
-        self.0.lock().get_mut(key).into_iter().for_each(|of_call| of_call.retain(|known| known.id != id));
+    pub(super) fn forget(&self, id: &str) {
+        self.0.lock().remove(id);
     }
 
-    pub(in crate::hook) fn drop_expired(&self) {
-        let now = Timestamp::now();
-        self.0.lock().retain(|_, of_call| {
-            of_call.retain(|hold| hold.expires > now);
-            !of_call.is_empty()
-        });
+    pub(super) fn drop_expired(&self) {
+        let (mut tables, now) = (self.0.lock(), Timestamp::now());
+        while tables.by_expiry.first().is_some_and(|(expires, _)| *expires <= now)
+            && let Some((_, id)) = tables.by_expiry.pop_first()
+        {
+            tables.remove(&id);
+        }
     }
 }

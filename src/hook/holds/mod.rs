@@ -1,8 +1,17 @@
-//! Core's verdict on a call, and the holds that a repeated call is matched with.
+//! Gets core's verdict on a call, and matches a repeated call with the hold that it raised.
+//!
+//! `life` says what happens next to a call, and `driver` does it. `index` remembers core's holds, which `scan`
+//! and `listing` read.
 
+mod call_key;
+mod driver;
 pub(super) mod index;
 mod judge;
-mod retry;
+mod life;
+mod listing;
 mod scan;
+#[cfg(test)]
+mod tests;
+mod tracker;
 
 pub(crate) use judge::Judge;

@@ -10,7 +10,7 @@ use axum::{Json, Router};
 use http::StatusCode;
 use serde_json::{Value, json};
 
-use super::{bulk_delete, create};
+use super::create;
 use crate::support::{Lab, Record, Via, decision};
 
 type Listing = HashMap<String, String>;
@@ -67,7 +67,8 @@ async fn ten_thousand_holds_are_read_once_and_add_no_request_to_a_plain_call() {
     let envelope = envelope_of_create(&lab).await;
     let listings = list_with(&mut lab, move |query| {
         let start = query.get("cursor").map_or(0, |id| id.parse::<usize>().unwrap() + 1);
-        let end = if query["status"] == "pending" { 10_000.min(start + 1000) } else { 0 };
+        let end =
+            if query.get("status").is_none_or(|status| status == "pending") { 10_000.min(start + 1000) } else { 0 };
         let of_number = |number: usize| {
             let other = json!({"target": {"arguments_sha256": number.to_string()}});
             hold(&number.to_string(), "pending", if number == 9_999 { &envelope } else { &other })
@@ -79,8 +80,6 @@ async fn ten_thousand_holds_are_read_once_and_add_no_request_to_a_plain_call() {
     client.call("up__create_item", json!({"name": "other"})).await.ran();
     client.call("up__get_item", json!({})).await.ran();
     assert_eq!(listings.all().len(), 10 + 2);
-    bulk_delete(&client).await.ran();
-    assert_eq!(listings.all().len(), 12 + 3);
     create(&client).await.ran();
     assert_eq!(claimed_hold(&lab), "9999");
 }
@@ -123,7 +122,7 @@ async fn a_rejection_is_preferred_then_an_approval_and_never_a_hold_from_observe
     ] {
         let envelope = envelope.clone();
         list_with(&mut lab, move |query| {
-            let (status, mut envelope) = (query["status"].as_str(), envelope.clone());
+            let (status, mut envelope) = (query.get("status").map_or("pending", String::as_str), envelope.clone());
             envelope["context"]["mode"] = if enforced.contains(&status) { "enforce" } else { "observe" }.into();
             page([hold(status, status, &envelope)], None)
         })
@@ -148,4 +147,24 @@ async fn a_hold_is_found_once_core_is_up_even_beside_an_unreadable_one() {
     is_up.store(true, Ordering::SeqCst);
     create(&client).await;
     assert_eq!(claimed_hold(&lab), "ours");
+}
+
+#[tokio::test]
+async fn a_core_that_lists_only_by_status_is_read_by_status() {
+    let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
+    let pending = hold("pending", "pending", &envelope_of_create(&lab).await);
+    let (rejected, is_rejected) =
+        (hold("rejected", "rejected", &pending["envelope"]), Arc::new(AtomicBool::new(false)));
+    let state = is_rejected.clone();
+    list_with(&mut lab, move |query| match query.get("status").map(String::as_str) {
+        None => Some((StatusCode::BAD_REQUEST, String::new())),
+        Some("rejected") if state.load(Ordering::SeqCst) => page([rejected.clone()], None),
+        Some(status) => page((status == "pending").then(|| pending.clone()), None),
+    })
+    .await;
+    let (_gateway, client) = lab.connect(Via::Stdio).await;
+    client.call("up__create_item", json!({"name": "other"})).await.ran();
+    is_rejected.store(true, Ordering::SeqCst);
+    create(&client).await;
+    assert_eq!(claimed_hold(&lab), "rejected");
 }

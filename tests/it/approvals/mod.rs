@@ -2,6 +2,7 @@
 
 mod exactness;
 mod finding;
+mod history;
 mod replicas;
 mod retries;
 

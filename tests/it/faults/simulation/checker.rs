@@ -37,6 +37,8 @@ pub enum Event {
         call: Call,
         on_approval: bool,
     },
+    /// Core refused a retry, for this reason.
+    ClaimFailed(&'static str),
     /// An upstream received the call.
     Ran(Call),
     /// A client's request, with every answer that it got.
@@ -101,7 +103,7 @@ pub fn check(events: &[Event]) -> Report {
                 report.violations.extend(broken.map(|broken| (broken, format!("{call:?}: {answers:?}"))));
                 if *cancelled { "cancelled" } else { "answered" }
             }
-            Event::Fault(kind) => kind,
+            Event::Fault(kind) | Event::ClaimFailed(kind) => kind,
         };
         *report.counts.entry(happened).or_default() += 1;
     }

@@ -1,4 +1,4 @@
-//! An agent that calls tools, cancels some calls, and races itself to use an approval.
+//! An agent that calls tools, cancels some calls, and races itself to retry a held call, whatever became of its hold.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -39,21 +39,25 @@ impl Agent {
         };
         let call = Call::new(upstream, &json!(tool), &json!({"number": number, "mode": self.mode}));
         let cancel_after = (self.dice.below(20) == 0).then(|| Duration::from_millis(self.dice.below(20)));
-        let answer = self.request(&call, cancel_after).await;
+        let answer = self.request(&call, None, cancel_after).await;
         if let Some(hold) = answer.as_ref().and_then(|answer| answer.0["result"]["_meta"]["hold_id"].as_str()) {
-            core.approve(hold);
-            join_all((0..2).map(|_| self.request(&call, None))).await;
+            core.resolve(hold, ["approved", "approved", "rejected", "pending"][self.dice.below(4) as usize]);
+            let names_it = [(); 2].map(|()| self.dice.below(3) == 0);
+            join_all(names_it.map(|names_it| self.request(&call, names_it.then_some(hold), None))).await;
         }
     }
 
-    async fn request(&self, call: &Call, cancel_after: Option<Duration>) -> Option<Answer> {
+    async fn request(&self, call: &Call, named_hold: Option<&str>, cancel_after: Option<Duration>) -> Option<Answer> {
         let id = {
             let mut requests = self.requests.lock();
             requests.push((call.clone(), cancel_after.is_some()));
             self.id(requests.len() - 1)
         };
         let arguments: Value = serde_json::from_str(&call.arguments).unwrap();
-        let params = json!({"name": format!("{}__{}", call.upstream, call.tool), "arguments": arguments});
+        let mut params = json!({"name": format!("{}__{}", call.upstream, call.tool), "arguments": arguments});
+        if let Some(hold) = named_hold {
+            params["_meta"] = json!({"hold_id": hold});
+        }
         let answer = self.client.begin(id.clone(), "tools/call", params).await;
         let answer = tokio::time::timeout(cancel_after.unwrap_or(ANSWER_PATIENCE), answer).await.ok();
         if cancel_after.is_some() {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::extract::{Query, State};
+use axum::extract::{Path, Query, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
@@ -35,12 +35,16 @@ impl Core {
     }
 
     pub fn router(self: &Arc<Self>) -> Router {
-        Router::new().route("/v1/decide", post(decide)).route("/v1/holds", get(list)).with_state(self.clone())
+        Router::new()
+            .route("/v1/decide", post(decide))
+            .route("/v1/holds", get(list))
+            .route("/v1/holds/{id}", get(show))
+            .with_state(self.clone())
     }
 
-    pub fn approve(&self, id: &str) {
+    pub fn resolve(&self, id: &str, status: &str) {
         if let Some(hold) = self.holds.lock().get_mut(id).filter(|hold| hold["status"] == "pending") {
-            hold["status"] = "approved".into();
+            hold["status"] = status.into();
         }
     }
 
@@ -80,6 +84,7 @@ impl Core {
         let mut holds = self.holds.lock();
         let problem = match holds.get(id) {
             None => "consumed",
+            Some(hold) if hold["status"] == "rejected" => "rejected",
             Some(hold) if hold["status"] != "approved" => "not_approved",
             Some(hold) if hold["envelope"]["target"] != envelope["target"] => "envelope_mismatch",
             Some(_) => {
@@ -87,6 +92,7 @@ impl Core {
                 return decision(envelope, "allow", &[]);
             }
         };
+        self.journal.note(Event::ClaimFailed(problem));
         json!({"decision": "deny", "rule": "reeflex.core/hold_validation", "reason": format!("reeflex_hold_{problem}")})
     }
 }
@@ -114,6 +120,14 @@ async fn decide(State(core): State<Arc<Core>>, Json(envelope): Json<Value>) -> R
 
 async fn list(State(core): State<Arc<Core>>, Query(query): Query<HashMap<String, String>>) -> Json<Value> {
     let holds = core.holds.lock();
-    let items: Vec<_> = holds.values().filter(|hold| hold["status"] == query["status"]).collect();
+    let is_listed = |hold: &&Value| {
+        query.get("status").is_none_or(|status| hold["status"] == *status)
+            && hold["id"].as_str() > query.get("cursor").map(String::as_str)
+    };
+    let items: Vec<_> = holds.values().filter(is_listed).collect();
     Json(json!({"items": items, "count": items.len(), "next_cursor": null}))
+}
+
+async fn show(State(core): State<Arc<Core>>, Path(id): Path<String>) -> Result<Json<Value>, StatusCode> {
+    core.holds.lock().get(&id).cloned().map(Json).ok_or(StatusCode::NOT_FOUND)
 }

@@ -37,7 +37,9 @@ async fn no_fault_breaks_a_guarantee() {
     let report = check(&World::start(seed, None).await.run(calls, |_| false).await);
     println!("seed {seed}: {:#?}", report.counts);
     assert!(report.violations.is_empty(), "seed {seed}: {:.6000}", format!("{:#?}", report.violations));
-    for happened in ["ran in enforce", "ran on an approval", "ran in observe", "cancelled", "core: nonsense", "reload"]
+    let runs = ["ran in enforce", "ran on an approval", "ran in observe"];
+    for happened in
+        runs.into_iter().chain(["not_approved", "rejected", "consumed", "cancelled", "core: nonsense", "reload"])
     {
         assert!(report.counts.contains_key(happened), "the run proves nothing about: {happened}");
     }
