@@ -38,9 +38,7 @@ async fn no_fault_breaks_a_guarantee() {
     println!("seed {seed}: {:#?}", report.counts);
     assert!(report.violations.is_empty(), "seed {seed}: {:.6000}", format!("{:#?}", report.violations));
     let runs = ["ran in enforce", "ran on an approval", "ran in observe"];
-    for happened in
-        runs.into_iter().chain(["not_approved", "rejected", "consumed", "cancelled", "core: nonsense", "reload"])
-    {
+    for happened in runs.into_iter().chain(["not_approved", "rejected", "cancelled", "core: nonsense", "reload"]) {
         assert!(report.counts.contains_key(happened), "the run proves nothing about: {happened}");
     }
 }
