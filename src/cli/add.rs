@@ -1,14 +1,14 @@
-//! `reeflex-mcp add`.
+//! `reeflex-mcp add`: writes a new upstream to the YAML.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::shared::config_flag::ConfigFlag;
+use super::shared::config_flag::{ConfigFlag, DEFAULT_PATH};
 use super::shared::notices::warn;
 use super::shared::output::say;
 use super::shared::reload_flags::{ReloadFlags, reload};
 use crate::decision::Environment;
-use crate::lifecycle::{self, NewUpstream, Reach};
+use crate::lifecycle::{self, NewEndpoint, NewUpstream};
 use crate::support::error::{Error, Result};
 use crate::support::text::escape;
 
@@ -80,7 +80,7 @@ impl Args {
         }
     }
 
-    fn reach(&self) -> Result<Reach> {
+    fn endpoint(&self) -> Result<NewEndpoint> {
         let mut command = [self.command.as_slice(), &self.verbatim].concat();
         // The whole command in one pair of quotes.
         if let [line] = command.as_slice()
@@ -90,8 +90,8 @@ impl Args {
             command = shlex::split(line).unwrap_or(command);
         }
         match (command.is_empty(), &self.url) {
-            (false, None) => Ok(Reach::Command(command)),
-            (true, Some(url)) => Ok(Reach::Url { url: url.clone(), token_env: self.token_env.clone() }),
+            (false, None) => Ok(NewEndpoint::Command(command)),
+            (true, Some(url)) => Ok(NewEndpoint::Url { url: url.clone(), token_env: self.token_env.clone() }),
             (true, None) => Err(Error::new("`add` requires either --command or --url")),
             (false, Some(_)) => Err(Error::new("`add` takes exactly one of --command and --url, not both")
                 .with_hint("if --url is the server's own flag, write `--` in place of --command")),
@@ -102,16 +102,14 @@ impl Args {
 pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     args.take_back_trailing_flags();
     let new = NewUpstream {
-        reach: args.reach()?,
+        endpoint: args.endpoint()?,
         name: args.name.clone(),
         system: args.system,
         environment: args.environment.unwrap_or(Environment::Production),
         required: !args.optional,
     };
     let gateway = args.reload.url()?;
-    let config = lifecycle::absolute(
-        &args.config.find()?.unwrap_or_else(|| PathBuf::from(super::shared::config_flag::DEFAULT_PATH)),
-    )?;
+    let config = lifecycle::absolute(&args.config.find()?.unwrap_or_else(|| PathBuf::from(DEFAULT_PATH)))?;
     let warnings = lifecycle::add(new, &config)?;
     say!("registered upstream '{}' in {}", escape(&args.name), escape(&config.to_string_lossy()));
     warnings.iter().for_each(|warning| warn(warning));

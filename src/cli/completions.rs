@@ -1,8 +1,6 @@
-//! `reeflex-mcp completions`.
+//! `reeflex-mcp completions`: prints a shell's completion script.
 
 use std::process::ExitCode;
-
-use clap::CommandFactory;
 
 use super::shared::output::say;
 use crate::support::error::Result;
@@ -14,10 +12,10 @@ pub(super) struct Args {
     shell: clap_complete::Shell,
 }
 
-pub(super) fn run(args: &Args) -> Result<ExitCode> {
+pub(super) fn run(args: &Args, mut command_line: clap::Command) -> Result<ExitCode> {
     // Through a buffer, because the generator panics when its reader has gone.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Cli::command(), "reeflex-mcp", &mut script);
+    clap_complete::generate(args.shell, &mut command_line, "reeflex-mcp", &mut script);
     say!("{}", String::from_utf8_lossy(&script).trim_end());
     Ok(ExitCode::SUCCESS)
 }

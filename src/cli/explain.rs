@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::shared::class_text::ClassReport;
 use super::shared::config_flag::ConfigFlag;
 use super::shared::output::{self, say};
-use super::shared::surveying::unreachable;
+use super::shared::upstream_choice::unreachable;
 use crate::back::Entry;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;

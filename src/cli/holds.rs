@@ -10,7 +10,6 @@ use crate::approver::{self, Summary};
 use crate::config::CoreConfig;
 use crate::decision::{HoldStatus, Resolution};
 use crate::support::error::{Error, Result};
-use crate::support::text::shell_word;
 
 /// List, show, approve and reject the calls that wait for a person
 #[derive(Debug, clap::Args)]
@@ -78,8 +77,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn resolve_flags(config: &ConfigFlag, choice: &CoreChoice) -> String {
-    let config = config.config.as_ref().map(|path| format!(" --config {}", shell_word(&path.to_string_lossy())));
-    config.unwrap_or_default() + if choice.core == CoreConfig::Local { "" } else { " --as NAME" }
+    config.as_typed() + if choice.core == CoreConfig::Local { "" } else { " --as NAME" }
 }
 
 async fn list(choice: &CoreChoice, status: Option<HoldStatus>, all: bool, json: bool) -> Result<()> {

@@ -1,9 +1,9 @@
-//! `reeflex-mcp import`.
+//! `reeflex-mcp import`: puts one server of a client behind the gateway.
 
 use std::process::ExitCode;
 
 use super::shared::client_flags::ClientFlags;
-use super::shared::import_plan::{self, MoveFlags};
+use super::shared::import_plan::{self, ImportFlags};
 use super::shared::notices::complain;
 use super::shared::output::say;
 use super::shared::reload_flags::{ReloadFlags, reload};
@@ -19,7 +19,7 @@ pub(super) struct Args {
     #[command(flatten)]
     clients: ClientFlags,
     #[command(flatten)]
-    flags: MoveFlags,
+    flags: ImportFlags,
     #[command(flatten)]
     reload: ReloadFlags,
 }

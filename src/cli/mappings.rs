@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::shared::config_flag::ConfigFlag;
 use super::shared::notices::warn;
 use super::shared::output::say;
-use super::shared::surveying::{narrowed, unreachable};
+use super::shared::upstream_choice::{narrowed, unreachable};
 use crate::classify::{Classifier, draft_mapping};
 use crate::config::mappings::{self, Mappings};
 use crate::config::pins::Pins;

@@ -10,7 +10,6 @@ mod core;
 #[cfg(feature = "local-core")]
 mod demo;
 mod doctor;
-mod doctor_connect;
 mod explain;
 #[cfg(feature = "local-core")]
 mod freeze;
@@ -31,10 +30,10 @@ mod wrap;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tracing::Level;
 
-use self::shared::{config_flag, surveying};
+use self::shared::{client_variables, config_flag};
 use crate::support::error::{Context, Result};
 use crate::support::log;
 
@@ -80,13 +79,13 @@ enum Command {
     #[command(hide = true)]
     RehearsalServer,
     /// The checks behind `doctor --connect`
-    #[command(hide = true)]
-    Checkup(doctor_connect::Args),
+    #[command(hide = true, name = "checkup")]
+    ConnectionChecks(doctor::connect::Args),
 }
 
 impl Command {
     /// For a command that starts upstreams only to look at them.
-    fn surveyed_config(&self) -> Option<&config_flag::ConfigFlag> {
+    fn config_to_inspect(&self) -> Option<&config_flag::ConfigFlag> {
         match self {
             Self::Tools(args) => Some(&args.config),
             Self::Explain(args) => Some(&args.config),
@@ -97,8 +96,8 @@ impl Command {
     }
 
     async fn run(self) -> Result<ExitCode> {
-        if let Some(config) = self.surveyed_config()
-            && let Some(exit) = surveying::rerun_with_client_variables(config).await?
+        if let Some(config) = self.config_to_inspect()
+            && let Some(exit) = client_variables::rerun_with_client_variables(config).await?
         {
             return Ok(exit);
         }
@@ -123,9 +122,9 @@ impl Command {
             Self::Mappings(args) => mappings::run(args).await,
             Self::Pin(args) => pin::run(args).await,
             Self::Audit(args) => audit::run(args).await,
-            Self::Completions(args) => completions::run(&args),
+            Self::Completions(args) => completions::run(&args, Cli::command()),
             Self::Schema(_) => schema::run(),
-            Self::Checkup(args) => doctor_connect::run(args).await,
+            Self::ConnectionChecks(args) => doctor::connect::run(args).await,
             Self::RehearsalServer => crate::rehearsal::serve_notes().await.map(|()| ExitCode::SUCCESS),
         }
     }

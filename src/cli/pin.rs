@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::shared::config_flag::ConfigFlag;
 use super::shared::output::{self, say};
-use super::shared::surveying::narrowed;
+use super::shared::upstream_choice::narrowed;
 use crate::config::mappings::Mappings;
 use crate::config::pins::{Pin, Pins, ToolPins};
 use crate::runtime::Survey;

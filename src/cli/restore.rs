@@ -1,11 +1,11 @@
-//! `reeflex-mcp restore`.
+//! `reeflex-mcp restore`: gives clients back the servers that `setup` and `import` took.
 
 use std::process::ExitCode;
 
 use super::shared::client_flags::ClientFlags;
 use super::shared::notices::{complain, warn};
 use super::shared::output::say;
-use crate::lifecycle::{self, Places, Restored};
+use crate::lifecycle::{self, ClientFile, Places, Restored};
 use crate::support::error::{Error, Result};
 use crate::support::text::escape;
 
@@ -19,7 +19,7 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let places = Places::here()?;
-    let mut files = args.clients.among(places.all(), &places)?;
+    let mut files = args.clients.among(ClientFile::all(&places), &places)?;
     let companions: Vec<_> = files.iter().flat_map(|file| lifecycle::companions(file, &places)).collect();
     for companion in companions {
         if files.iter().all(|file| file.path != companion.path) {

@@ -1,4 +1,4 @@
-//! `reeflex-mcp schema`.
+//! `reeflex-mcp schema`: prints the JSON Schema of the config file.
 
 use std::process::ExitCode;
 

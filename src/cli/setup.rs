@@ -1,12 +1,12 @@
-//! `reeflex-mcp setup`.
+//! `reeflex-mcp setup`: puts all the servers of the chosen clients behind the gateway.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::ExitCode;
 
 use super::shared::client_flags::ClientFlags;
-use super::shared::import_plan::{self, MoveFlags};
-use super::shared::notices::complain;
+use super::shared::import_plan::{self, ImportFlags};
+use super::shared::notices::{complain, warn};
 use super::shared::output::say;
 use crate::config::{ConfigFile, yaml};
 use crate::decision::Mode;
@@ -24,7 +24,7 @@ pub(super) struct Args {
     #[command(flatten)]
     clients: ClientFlags,
     #[command(flatten)]
-    flags: MoveFlags,
+    flags: ImportFlags,
 }
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
@@ -32,12 +32,9 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let is_chosen =
         |file: &ClientFile| args.clients.are_given() || USUAL_CLIENTS.iter().any(|name| file.answers_to(name));
     let (mut chosen, others): (Vec<_>, Vec<_>) = args.clients.files(&places)?.into_iter().partition(is_chosen);
-    chosen.retain(|file| {
-        file.path.exists() || {
-            super::shared::notices::warn(&format!("there is no file at {}", file.path.display()));
-            false
-        }
-    });
+    for missing in chosen.extract_if(.., |file| !file.path.exists()) {
+        warn(&format!("there is no file at {}", missing.path.display()));
+    }
     if chosen.is_empty() {
         say!("No MCP client config found, so there is nothing to import. Name one with --client or --path.");
     }
@@ -79,7 +76,7 @@ fn show_next_steps(path: &Path) {
 
 fn list_other_clients(others: &[ClientFile], places: &Places) {
     for file in others.iter().filter(|file| !Drift::find(std::slice::from_ref(file), places).findings.is_empty()) {
-        let id = if file.answers_to("claude-code") { "claude-code" } else { file.client.id() };
+        let id = file.client.flag();
         say!("Also found {}; to govern it: reeflex-mcp setup --client {id}", escape(&file.path.to_string_lossy()));
     }
 }

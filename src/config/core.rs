@@ -4,8 +4,9 @@ use std::num::NonZeroU16;
 use std::path::Path;
 use std::time::Duration;
 
+use super::environment;
 use super::file::LocalCoreSection;
-use super::{environment, http_url};
+use super::values::{anchored, http_url};
 use crate::decision::RemoteSettings;
 use crate::support::error::Result;
 use crate::support::scalars::{Seconds, Switch};
@@ -58,7 +59,7 @@ impl std::fmt::Display for CoreConfig {
 
 impl LocalCoreSection {
     pub(super) fn anchored(mut self, base: &Path) -> Result<Self> {
-        self.policy_dir = super::anchored(self.policy_dir, base, "local_core.policy_dir")?;
+        self.policy_dir = anchored(self.policy_dir, base, "local_core.policy_dir")?;
         Ok(self)
     }
 }

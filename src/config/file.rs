@@ -1,12 +1,13 @@
 //! `reeflex-mcp.yaml` as it is written. The doc comments here become the JSON Schema's descriptions.
 
 use std::num::{NonZeroU32, NonZeroU64};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::decision::{Environment, Mode};
+use crate::support::error::Result;
 use crate::support::scalars::{Seconds, Switch, UniqueMap, Words, written};
 
 /// The configuration of reeflex-mcp.
@@ -35,6 +36,13 @@ pub(crate) struct ConfigFile {
     pub clients: Option<Vec<ClientSection>>,
     /// The MCP servers to govern.
     pub upstreams: Option<Vec<UpstreamSection>>,
+}
+
+impl ConfigFile {
+    /// Checks its keys and types, and nothing more. An empty file has no settings.
+    pub(crate) fn parse(text: &str, origin: &Path) -> Result<Self> {
+        Ok(super::yaml::parse::<Option<Self>>(text, origin)?.unwrap_or_default())
+    }
 }
 
 /// Settings of the bundled core.

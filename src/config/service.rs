@@ -3,10 +3,10 @@
 use url::Url;
 
 use super::file::{ClientSection, ServiceSection};
-use super::{ToolFilter, http_url, non_blank, variable_name};
+use super::filter::ToolFilter;
+use super::values::{non_blank, trusted_url, variable_name};
 use crate::decision::Agent;
 use crate::support::error::{Error, Result};
-use crate::support::http_client::is_loopback;
 
 #[derive(Debug, Clone)]
 pub(crate) struct ServiceConfig {
@@ -71,15 +71,5 @@ impl ClientConfig {
             agent: Agent { id: session_id.clone(), on_behalf_of: section.on_behalf_of, session_id },
             tools: ToolFilter::new(section.tools)?,
         })
-    }
-}
-
-/// A URL that keys come from or secrets go to, so nobody on the way may read or change it.
-pub(crate) fn trusted_url(text: &str) -> Result<Url> {
-    let url = http_url(text)?;
-    if url.scheme() == "https" || is_loopback(&url) {
-        Ok(url)
-    } else {
-        Err(Error::new("must use https, unless it is on loopback"))
     }
 }

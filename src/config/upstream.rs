@@ -7,8 +7,9 @@ use http::HeaderName;
 use indexmap::IndexMap;
 
 use super::file::{OAuthSection, Protocol, TargetSection, Unclassified, UpstreamSection};
+use super::values::{http_url, non_blank, trusted_url, variable_name};
 use super::variables::{Binding, expand};
-use super::{ToolFilter, environment, http_url, non_blank, trusted_url, variable_name};
+use super::{ToolFilter, environment};
 use crate::decision::canonical::sha256;
 use crate::support::error::{Context, Error, Result};
 use crate::support::scalars::{Seconds, Switch};

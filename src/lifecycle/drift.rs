@@ -1,19 +1,17 @@
-//! Finds the ways round the gateway that client files hold.
+//! What `doctor` reports: servers that a client reaches without the gateway, and gateway entries that cannot work.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::files::{Files, real_path};
+use super::client_file::ClientFile;
+use super::files::Files;
+use super::gateway_config;
 use super::gateway_entry::GatewayEntry;
-use super::locations::{ClientFile, Places};
-use super::migration::obstacle;
-use super::registry;
+use super::import::obstacle;
+use super::places::Places;
 use super::scope::{Level, Scope};
-use crate::config::DEFAULT_CORE_URL;
-use crate::config::variables::is_variable_name;
-use crate::decision::Mode;
 use crate::support::text::shell_word;
 
 #[derive(Debug, Serialize)]
@@ -47,19 +45,19 @@ impl Drift {
             match Scope::all_in(file, places, &mut files) {
                 Ok(found) => scopes.extend(found),
                 Err(error) if !file.path.exists() => drift.warnings.push(error.to_string()),
-                Err(error) => drift.add("invalid_config", file, None, error.to_string(), editor(file)),
+                Err(error) => drift.add("invalid_config", file, None, error.to_string(), edit_command(file)),
             }
         }
         for scope in &scopes {
             drift.check_servers(scope, places);
-            for gateway in scope.gateways(places) {
+            for gateway in GatewayEntry::all_in(scope, places) {
                 let hidden = scopes.iter().find(|other| {
                     other.level == Level::User && scope.merges_with(other) && other.has(&gateway.server.name)
                 });
                 let hides =
                     hidden.map(|other| format!("it hides the entry of that name in {}; rename one", other.label()));
                 let warnings =
-                    overrides(&gateway, &mut files).into_iter().chain(faults(&gateway, &mut files)).chain(hides);
+                    gateway.overrides(&mut files).into_iter().chain(faults(&gateway, &mut files)).chain(hides);
                 drift.warnings.extend(warnings.map(|warning| format!("{}: {warning}", scope.label())));
             }
         }
@@ -67,15 +65,15 @@ impl Drift {
     }
 
     fn add(&mut self, kind: &'static str, file: &ClientFile, server: Option<&str>, message: String, fix: String) {
-        let (client, path) = (file.client.id(), file.path.display().to_string());
+        let (client, path) = (file.client.id, file.path.display().to_string());
         self.findings.push(Finding { kind, client, path, server: server.map(str::to_owned), message, fix });
     }
 
     fn check_servers(&mut self, scope: &Scope, places: &Places) {
         let (file, label) = (&scope.file, scope.label());
-        let other_project = scope.project.as_deref().filter(|_| scope.level == Level::Elsewhere);
-        let enter = other_project.map(|project| format!("cd {} && ", word(project))).unwrap_or_default();
-        let target = format!("--path {}", word(&file.path));
+        let other_project = scope.project.as_deref().filter(|_| scope.level == Level::OtherProject);
+        let enter = other_project.map(|project| format!("cd {} && ", path_word(project))).unwrap_or_default();
+        let target = format!("--path {}", path_word(&file.path));
         let mut any_can_move = false;
         for server in scope.direct().filter(|server| server.disabled.is_none()) {
             let name = &server.name;
@@ -88,7 +86,7 @@ impl Drift {
                     file,
                     Some(name),
                     format!("{message} that cannot be imported: {reason}"),
-                    editor(file),
+                    edit_command(file),
                 );
             } else {
                 any_can_move = true;
@@ -100,7 +98,7 @@ impl Drift {
                 self.add("foreign_server", file, Some(name), message, format!("{enter}reeflex-mcp {fix}"));
             }
         }
-        match scope.gateways(places).first().map(|gateway| &gateway.server.disabled) {
+        match GatewayEntry::all_in(scope, places).first().map(|gateway| &gateway.server.disabled) {
             None if any_can_move => {
                 let message = format!("{label} has no reeflex-mcp gateway entry");
                 self.add("gateway_missing", file, None, message, format!("{enter}reeflex-mcp setup {target}"));
@@ -111,7 +109,7 @@ impl Drift {
                     file,
                     None,
                     format!("{label} has a gateway entry, but {reason}"),
-                    editor(file),
+                    edit_command(file),
                 );
             }
             _ => {}
@@ -119,12 +117,19 @@ impl Drift {
     }
 }
 
-fn word(path: &Path) -> String {
+/// What `doctor` would report, a line each. It reads files, so it blocks.
+pub(crate) fn drift_lines() -> Vec<String> {
+    let Ok(places) = Places::here() else { return Vec::new() };
+    let Drift { findings, warnings } = Drift::find(&ClientFile::existing(&places), &places);
+    findings.iter().map(ToString::to_string).chain(warnings).collect()
+}
+
+fn path_word(path: &Path) -> String {
     shell_word(&path.to_string_lossy())
 }
 
-fn editor(file: &ClientFile) -> String {
-    format!("${{EDITOR:-vi}} {}", word(&file.path))
+fn edit_command(file: &ClientFile) -> String {
+    format!("${{EDITOR:-vi}} {}", path_word(&file.path))
 }
 
 /// What would keep the entry from starting.
@@ -133,77 +138,10 @@ fn faults(gateway: &GatewayEntry, files: &mut Files) -> Vec<String> {
         gateway.program.as_deref().map(Path::new).filter(|program| program.is_absolute() && !program.exists());
     let program =
         program.map(|program| format!("the gateway's entry runs {}, which does not exist", program.display()));
-    let config = gateway.config.as_deref().and_then(|path| match registry::settings(path, files) {
+    let config = gateway.config.as_deref().and_then(|path| match gateway_config::settings(path, files) {
         Ok(Some(_)) => None,
         Ok(None) => Some(format!("the gateway's entry names {}, which does not exist", path.display())),
         Err(error) => Some(format!("the gateway cannot start: {error}")),
     });
     program.into_iter().chain(config).collect()
-}
-
-/// The entry's variables that win over what its YAML says.
-pub(super) fn overrides(gateway: &GatewayEntry, files: &mut Files) -> Vec<String> {
-    let settings = gateway.config.as_deref().and_then(|path| registry::settings(path, files).ok().flatten());
-    let settings = settings.unwrap_or_default();
-    let config = gateway.config.as_deref().map_or("the config file".into(), Path::to_string_lossy);
-    let mut warnings = Vec::new();
-    if let Some(mode) = gateway.variable("REEFLEX_MODE") {
-        let written = settings.mode.unwrap_or(Mode::Observe);
-        let effect =
-            if mode.parse() == Ok(written) { "any change to `mode`".into() } else { format!("`mode: {written}`") };
-        warnings.push(format!(
-            "REEFLEX_MODE={mode} in the gateway's entry overrides {effect} in {config}; remove it from the entry"
-        ));
-    }
-    if settings.core.is_some_and(|core| asks_another_core(gateway, &core)) {
-        warnings.push(format!("REEFLEX_CORE_URL in the gateway's entry overrides `core` in {config}"));
-    }
-    warnings
-}
-
-fn asks_another_core(gateway: &GatewayEntry, core: &str) -> bool {
-    gateway.variable("REEFLEX_CORE_URL").is_some_and(|own| own.trim_end_matches('/') != core.trim_end_matches('/'))
-}
-
-/// A YAML that a client starts a gateway with.
-#[derive(Debug)]
-pub(crate) struct ConfigInUse {
-    pub path: PathBuf,
-    /// The client, and its file.
-    pub client: String,
-    /// The entry's `REEFLEX_CORE_URL` sends the gateway to a core that the YAML does not name.
-    pub core_is_overridden: bool,
-    /// The entry's `env`, as the client would expand it here, less what only the client can fill in.
-    pub env: Vec<(String, String)>,
-}
-
-impl ConfigInUse {
-    pub(crate) fn is_at(&self, path: &Path) -> bool {
-        real_path(&self.path) == real_path(path)
-    }
-}
-
-/// The YAML files that the gateway entries of `chosen` name, each once.
-pub(crate) fn configs_in_use(chosen: &[ClientFile], places: &Places) -> Vec<ConfigInUse> {
-    let (mut found, mut files) = (Vec::<ConfigInUse>::new(), Files::default());
-    let scopes: Vec<_> =
-        chosen.iter().flat_map(|file| Scope::all_in(file, places, &mut files).unwrap_or_default()).collect();
-    for scope in scopes.iter().filter(|scope| scope.level != Level::Elsewhere) {
-        for gateway in scope.gateways(places) {
-            let Some(path) = gateway.config.clone() else { continue };
-            if found.iter().all(|known| !known.is_at(&path)) {
-                let core = registry::settings(&path, &mut files).ok().flatten().and_then(|settings| settings.core);
-                let core_is_overridden = asks_another_core(&gateway, core.as_deref().unwrap_or(DEFAULT_CORE_URL));
-                let expander = super::references::Expander { scope, places };
-                let env = super::wiring::passed_by(&gateway)
-                    .env
-                    .into_iter()
-                    .filter(|(name, _)| is_variable_name(name))
-                    .map(|(name, value)| (name, expander.now(&value)))
-                    .filter(|(_, value)| !value.is_empty() && !value.contains("${"));
-                found.push(ConfigInUse { path, client: scope.label(), core_is_overridden, env: env.collect() });
-            }
-        }
-    }
-    found
 }

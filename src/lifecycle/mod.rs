@@ -1,43 +1,38 @@
-//! Client config files: moving their servers behind the gateway, back again, and noticing drift.
+//! The logic of `setup`, `import`, `restore`, `add` and `doctor`: putting the servers of MCP clients behind the
+//! gateway, giving them back, and noticing those that go round it.
+//!
+//! `clients/` knows how each client differs, `edit/` changes a file's text without harming the rest of it, and
+//! `import/` plans `setup` and `import`. Nothing here prints.
 
 mod add;
-mod carry;
-mod carry_child;
-mod carry_remote;
+mod client_file;
 mod clients;
-mod destination;
-mod document;
+mod configs_in_use;
 mod drift;
+mod edit;
 mod files;
+mod gateway_config;
 mod gateway_entry;
-mod known;
-mod locations;
-mod migration;
+mod import;
+mod known_servers;
 mod names;
-mod plan;
-#[cfg(test)]
-mod properties;
+mod places;
 mod references;
-mod registry;
+mod role;
 pub(crate) mod running;
 mod scope;
-mod switches;
 mod undo;
-mod wiring;
-mod yaml_text;
 
-pub(crate) use add::{NewUpstream, Reach, add};
-pub(crate) use drift::{ConfigInUse, Drift, configs_in_use};
+pub(crate) use add::{NewEndpoint, NewUpstream, add};
+pub(crate) use client_file::ClientFile;
+pub(crate) use clients::flag_values as client_flag_values;
+pub(crate) use configs_in_use::{ConfigInUse, configs_in_use};
+pub(crate) use drift::{Drift, drift_lines};
+#[cfg(any(test, fuzzing))]
+pub(crate) use edit::check_edits;
 pub(crate) use files::absolute;
-pub(crate) use known::{SLOW_START, starter, starts_slowly};
-pub(crate) use locations::{ClientFile, Places};
-pub(crate) use plan::{Plan, Report, WantedCore, Wishes};
-pub(crate) use registry::name_mappings_dir;
+pub(crate) use gateway_config::name_mappings_dir;
+pub(crate) use import::{ImportOptions, Plan, ScopeReport, WantedCore};
+pub(crate) use known_servers::{SLOW_START, starter, starts_slowly};
+pub(crate) use places::Places;
 pub(crate) use undo::{Restored, companions, restore};
-
-/// What `doctor` would report, a line each. It reads files, so it blocks.
-pub(crate) fn drift_lines() -> Vec<String> {
-    let Ok(places) = Places::here() else { return Vec::new() };
-    let Drift { findings, warnings } = Drift::find(&places.existing(), &places);
-    findings.iter().map(ToString::to_string).chain(warnings).collect()
-}

@@ -31,3 +31,19 @@ pub(super) fn usable(name: &str) -> String {
 pub(super) fn numbered(first: &str) -> impl Iterator<Item = String> {
     std::iter::once(first.to_owned()).chain((2..).map(move |number| format!("{first}-{number}")))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded_properties())]
+
+        #[test]
+        fn every_name_becomes_a_valid_one(name in prop_oneof!["(?s).{0,8}", "[a_. -]{0,50}"]) {
+            let usable = super::usable(&name);
+            prop_assert!(regex::Regex::new("^[A-Za-z0-9_-]{1,32}$").unwrap().is_match(&usable), "{usable}");
+            prop_assert!(!usable.contains("__") && !usable.ends_with('_'));
+        }
+    }
+}

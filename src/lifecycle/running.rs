@@ -1,4 +1,4 @@
-//! Asks what is already running: a gateway to reload, and whether reeflex-core is there.
+//! Requests to running programs: tells a gateway to reload, and asks whether reeflex-core is there.
 
 use std::time::Duration;
 
@@ -21,11 +21,11 @@ pub(crate) struct Reloaded {
     #[serde(default)]
     pub added: Vec<String>,
     #[serde(default)]
-    pub failed: Vec<Failure>,
+    pub failed: Vec<FailedUpstream>,
 }
 
 #[derive(Debug, Deserialize)]
-pub(crate) struct Failure {
+pub(crate) struct FailedUpstream {
     pub name: String,
     pub error: String,
 }

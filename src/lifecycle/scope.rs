@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::clients::Client;
-use super::document::Document;
+use super::client_file::ClientFile;
+use super::clients::{Client, SettingsFile, Switches};
+use super::edit::Document;
 use super::files::{Files, real_path};
-use super::gateway_entry::{self, GatewayEntry, Role};
-use super::locations::{ClientFile, Places};
-use super::switches::Switches;
+use super::places::{Places, same_folder};
+use super::role::{Role, role};
 use crate::support::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub(super) enum Level {
     /// Private to the user, for the project that we are in.
     Local,
     /// The same, for another project.
-    Elsewhere,
+    OtherProject,
 }
 
 #[derive(Debug, Clone)]
@@ -43,31 +43,23 @@ pub(super) struct Scope {
     pub switches: Switches,
 }
 
-pub(super) fn same_folder(one: impl AsRef<Path>, other: impl AsRef<Path>) -> bool {
-    real_path(one.as_ref()) == real_path(other.as_ref())
-}
-
-/// A missing file is an error, and an empty one is not.
-pub(super) fn open(file: &ClientFile, files: &mut Files) -> Result<Document> {
-    let text =
-        files.read(&file.path)?.ok_or_else(|| Error::new(format!("there is no file at {}", file.path.display())))?;
-    Document::parse(&text, file.client.syntax()).map_err(|error| {
-        error.within(file.path.display()).with_hint("the file was left alone; correct it and try again")
-    })
-}
-
-/// Where `document` may keep servers, each with its key under `projects`, if any.
-pub(super) fn containers(client: Client, document: &Document) -> Vec<(Vec<&str>, Option<&str>)> {
-    let projects = document.get(&["projects"]).and_then(Value::as_object).filter(|_| client == Client::ClaudeCode);
-    let projects = projects.into_iter().flat_map(|map| map.keys());
-    let local = projects.map(|key| (vec!["projects", key, "mcpServers"], Some(key.as_str())));
-    local.chain(client.containers().iter().map(|path| (path.to_vec(), None))).collect()
+/// The paths at which `document` may keep servers, each with the project that it is for, if it names one.
+pub(super) fn containers<'a>(client: &Client, document: &'a Document) -> Vec<(Vec<&'a str>, Option<&'a str>)> {
+    let mut found = Vec::new();
+    if let Some(key) = client.projects_key {
+        for folder in document.get(&[key]).and_then(Value::as_object).into_iter().flat_map(|map| map.keys()) {
+            let folder = folder.as_str();
+            found.extend(client.server_maps.iter().map(|path| ([&[key, folder], *path].concat(), Some(folder))));
+        }
+    }
+    found.extend(client.server_maps.iter().map(|path| (path.to_vec(), None)));
+    found
 }
 
 impl Scope {
     /// The scopes of `file` that hold a server.
     pub(super) fn all_in(file: &ClientFile, places: &Places, files: &mut Files) -> Result<Vec<Self>> {
-        let document = open(file, files)?;
+        let document = file.open(files)?;
         let mut scopes = Vec::new();
         for (container, local) in containers(file.client, &document) {
             let Some(entries) = entries(&document, &container).map_err(|error| error.within(file.path.display()))?
@@ -76,16 +68,16 @@ impl Scope {
             };
             let level = match local {
                 Some(folder) if same_folder(folder, &places.project) => Level::Local,
-                Some(_) => Level::Elsewhere,
+                Some(_) => Level::OtherProject,
                 None if file.project.is_some() => Level::Project,
                 None => Level::User,
             };
             let project = local.map(PathBuf::from).or_else(|| file.project.clone());
-            let switches = Switches::load(file, project.as_deref().and_then(Path::to_str), places, files);
+            let switches = load_switches(file, project.as_deref(), places, files);
             let servers = entries.iter().map(|(name, entry)| Server {
                 name: name.clone(),
                 entry: entry.clone(),
-                role: gateway_entry::role(name, entry),
+                role: role(name, file.client.launch(entry)),
                 disabled: why_disabled(name, entry, &switches),
                 repeated: document.is_repeated(&[container.as_slice(), &[name]].concat()),
             });
@@ -98,7 +90,10 @@ impl Scope {
 
     /// Every scope that can be read. `doctor` reports the files that cannot.
     pub(super) fn everywhere(places: &Places, files: &mut Files) -> Vec<Self> {
-        places.existing().iter().flat_map(|file| Self::all_in(file, places, files).unwrap_or_default()).collect()
+        ClientFile::existing(places)
+            .iter()
+            .flat_map(|file| Self::all_in(file, places, files).unwrap_or_default())
+            .collect()
     }
 
     pub(super) fn container(&self) -> Vec<&str> {
@@ -111,9 +106,13 @@ impl Scope {
 
     /// Whether the client merges the two by name, so that an entry in one hides its namesake in the other.
     pub(super) fn merges_with(&self, other: &Self) -> bool {
-        let layered = !matches!(self.file.client, Client::ClaudeSettings | Client::Windsurf | Client::Cline);
-        let here = self.level != Level::Elsewhere && other.level != Level::Elsewhere;
-        layered && here && self.file.client == other.file.client && self.level != other.level && !self.is(other)
+        let here = self.level != Level::OtherProject && other.level != Level::OtherProject;
+        let client = self.file.client;
+        client.merges_levels
+            && here
+            && client.id == other.file.client.id
+            && self.level != other.level
+            && !self.is(other)
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
@@ -125,24 +124,19 @@ impl Scope {
         self.servers.iter().filter(|server| server.role == Role::Direct)
     }
 
-    /// The enabled entries come first.
-    pub(super) fn gateways(&self, places: &Places) -> Vec<GatewayEntry> {
-        let mut servers: Vec<_> = self.servers.iter().filter(|server| server.role == Role::Gateway).collect();
-        servers.sort_by_key(|server| server.disabled.is_some());
-        servers.into_iter().map(|server| GatewayEntry::read(server, self, places)).collect()
-    }
-
     /// The file, named from `folder` if it lies there, and the project if that tells two scopes apart.
     pub(super) fn label_from(&self, folder: Option<&Path>) -> String {
         let path = folder.and_then(|folder| self.file.path.strip_prefix(folder).ok()).unwrap_or(&self.file.path);
         match (&self.project, self.level) {
-            (Some(project), Level::Local | Level::Elsewhere) => format!("{} for {}", path.display(), project.display()),
+            (Some(project), Level::Local | Level::OtherProject) => {
+                format!("{} for {}", path.display(), project.display())
+            }
             _ => path.display().to_string(),
         }
     }
 
     pub(super) fn label(&self) -> String {
-        format!("{} ({})", self.file.client.id(), self.label_from(None))
+        format!("{} ({})", self.file.client.id, self.label_from(None))
     }
 }
 
@@ -159,6 +153,26 @@ fn entries<'a>(document: &'a Document, container: &[&str]) -> Result<Option<&'a 
         Value::Array(items) if items.is_empty() => Ok(None),
         _ => Err(Error::new(format!("`{}` must be a map from names to servers", container.join(".")))),
     }
+}
+
+/// `project` is the project whose servers these are, or none for the user's own.
+fn load_switches(file: &ClientFile, project: Option<&Path>, places: &Places, files: &mut Files) -> Switches {
+    let mut switches = Switches::default();
+    for ClientFile { path, .. } in std::iter::once(file).chain(&file.settings_files(places)) {
+        let Ok(Some(text)) = files.read(path) else { continue };
+        match &Document::parse(&text, file.client.syntax) {
+            Ok(document) => {
+                let settings = SettingsFile { path, document, servers_path: &file.path, project };
+                (file.client.read_switches)(&settings, &mut switches);
+            }
+            // It may be turning off any server that it names.
+            Err(_) if ["disabled", "excluded", "false"].iter().any(|word| text.contains(word)) => {
+                switches.turn_off(text.split('"').map(str::to_owned), path);
+            }
+            Err(_) => {}
+        }
+    }
+    switches
 }
 
 fn why_disabled(name: &str, entry: &Value, switches: &Switches) -> Option<String> {

@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::document::{Document, Syntax};
+use super::client_file::ClientFile;
+use super::edit::{Document, Syntax};
 use super::files::{Access, Files, beside};
-use super::gateway_entry::{Role, role};
-use super::locations::{ClientFile, Places};
-use super::{names, scope, switches};
+use super::places::Places;
+use super::role::{Role, role};
+use super::{names, scope};
 use crate::config::yaml::check_version;
 use crate::support::error::{Context, Result};
 use crate::support::text::shell_word;
@@ -80,11 +81,10 @@ pub(crate) enum Restored {
 /// Files that `setup` edited only so that an allow list names the gateway of `file`.
 pub(crate) fn companions(file: &ClientFile, places: &Places) -> Vec<ClientFile> {
     let files = &mut Files::default();
-    let mut related = switches::related(file, places);
+    let mut related = file.settings_files(places);
     related.retain(|other| {
-        other.path != file.path
-            && read_journal(&other.path, files).is_ok_and(|edits| edits.is_some_and(|edits| !edits.is_empty()))
-            && scope::open(other, files).is_ok_and(|document| gateway_paths(other, &document).is_empty())
+        read_journal(&other.path, files).is_ok_and(|edits| edits.is_some_and(|edits| !edits.is_empty()))
+            && other.open(files).is_ok_and(|document| gateway_paths(other, &document).is_empty())
     });
     related
 }
@@ -103,15 +103,15 @@ pub(crate) fn restore(file: &ClientFile) -> Result<Restored> {
         shell_word(&backup_path.to_string_lossy()),
         shell_word(&file.path.to_string_lossy())
     );
-    let mut undo = Undo { file, drops_an_edit: false };
+    let mut restoration = Restoration { file, drops_an_edit: false };
     let text = match present.as_deref() {
-        Some(present) => undo.all(present, journal.as_deref(), backup.as_deref()),
+        Some(present) => restoration.undo_all(present, journal.as_deref(), backup.as_deref()),
         None => Ok(original.to_owned()),
     };
     let text = text.map_err(|error| error.within(file.path.display()).with_hint(hint))?;
 
     let mut copy = None;
-    if let Some(present) = present.as_deref().filter(|_| undo.drops_an_edit) {
+    if let Some(present) = present.as_deref().filter(|_| restoration.drops_an_edit) {
         let mut paths = names::numbered(".reeflex-mcp-replaced").map(|suffix| beside(&file.path, &suffix));
         copy = paths.find(|path| path.symlink_metadata().is_err());
         copy.iter().try_for_each(|path| files.write(path, present, Access::Owner))?;
@@ -131,35 +131,35 @@ fn gateway_paths<'a>(file: &ClientFile, document: &'a Document) -> Vec<Vec<&'a s
     let mut paths = Vec::new();
     for (container, _) in scope::containers(file.client, document) {
         let entries = document.get(&container).and_then(Value::as_object).into_iter().flatten();
-        let gateways = entries.filter(|(name, entry)| role(name, entry) == Role::Gateway);
+        let gateways = entries.filter(|(name, entry)| role(name, file.client.launch(entry)) == Role::Gateway);
         paths.extend(gateways.map(|(name, _)| [container.as_slice(), &[name]].concat()));
     }
     paths
 }
 
-struct Undo<'a> {
+struct Restoration<'a> {
     file: &'a ClientFile,
     drops_an_edit: bool,
 }
 
-impl Undo<'_> {
+impl Restoration<'_> {
     fn parse(&self, text: &str) -> Result<Document> {
-        let syntax = self.file.client.syntax();
+        let syntax = self.file.client.syntax;
         Document::parse(text, if syntax == Syntax::Toml { syntax } else { Syntax::Jsonc })
     }
 
-    fn all(&mut self, present: &str, journal: Option<&[Edit]>, backup: Option<&str>) -> Result<String> {
+    fn undo_all(&mut self, present: &str, journal: Option<&[Edit]>, backup: Option<&str>) -> Result<String> {
         let edits = journal.unwrap_or_default();
-        let text = edits.iter().rev().try_fold(present.to_owned(), |text, edit| self.one(edit, &text))?;
+        let text = edits.iter().rev().try_fold(present.to_owned(), |text, edit| self.undo_edit(edit, &text))?;
         let Some(backup) = backup.filter(|backup| *backup != text) else { return Ok(text) };
         let has_gateway =
             |text: &str| self.parse(text).is_ok_and(|document| !gateway_paths(self.file, &document).is_empty());
         // The Python gateway made a backup, and kept no record.
         let is_unrecorded = journal.is_none() || !edits.is_empty() && has_gateway(&text) && !has_gateway(backup);
-        if is_unrecorded { self.unrecorded(&text, backup) } else { Ok(text) }
+        if is_unrecorded { self.undo_from_backup(&text, backup) } else { Ok(text) }
     }
 
-    fn one(&mut self, edit: &Edit, present: &str) -> Result<String> {
+    fn undo_edit(&mut self, edit: &Edit, present: &str) -> Result<String> {
         if present == edit.after {
             return Ok(edit.before.clone());
         }
@@ -168,7 +168,7 @@ impl Undo<'_> {
         // A merge by lines also gives back order and layout, but is trusted only if it means the same.
         let by_lines = diffy::merge(&edit.after, present, &edit.before).ok();
         let agrees = |text: &String| {
-            Document::parse(text, self.file.client.syntax()).is_ok_and(|by_lines| by_lines.value() == merged.value())
+            Document::parse(text, self.file.client.syntax).is_ok_and(|by_lines| by_lines.value() == merged.value())
         };
         Ok(by_lines.filter(agrees).unwrap_or_else(|| merged.text()))
     }
@@ -215,7 +215,7 @@ impl Undo<'_> {
     }
 
     /// With only a backup to go by: its missing servers come back, and a gateway that it lacks goes.
-    fn unrecorded(&mut self, present: &str, backup: &str) -> Result<String> {
+    fn undo_from_backup(&mut self, present: &str, backup: &str) -> Result<String> {
         let (before, now) = (self.parse(backup)?, self.parse(present)?);
         let mut merged = now.clone();
         for (container, _) in scope::containers(self.file.client, &before) {

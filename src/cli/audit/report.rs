@@ -6,7 +6,7 @@ use console::style;
 use indexmap::IndexSet;
 use indicatif::HumanCount;
 
-use super::Files;
+use super::file_args::FileArgs;
 use crate::audit::{Report, Stop, Tally};
 use crate::cli::shared::output::{self, bar, say};
 use crate::decision::Mode;
@@ -21,7 +21,7 @@ const MAX_CELL_WIDTH: usize = 48;
 #[command(after_help = "Example:\n  reeflex-mcp audit report audit.jsonl")]
 pub(super) struct Args {
     #[command(flatten)]
-    files: Files,
+    files: FileArgs,
     /// Rows to show in each table
     #[arg(long, value_name = "N", default_value_t = 15)]
     top: usize,

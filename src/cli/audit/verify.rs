@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use console::{StyledObject, style};
 
-use super::Files;
+use super::file_args::FileArgs;
 use crate::audit::{PublicKey, Remark, Verification, Verifier};
 use crate::cli::shared::output::{self, say};
 use crate::support::error::{Error, Result};
@@ -17,7 +17,7 @@ const MAX_SIGNERS_SHOWN: usize = 5;
 #[command(after_help = "Example:\n  reeflex-mcp audit verify audit.jsonl --public-key \"$GATEWAY_PUBLIC_KEY\"")]
 pub(super) struct Args {
     #[command(flatten)]
-    files: Files,
+    files: FileArgs,
     /// Accept only records signed by this key; repeat it for several
     #[arg(long, value_name = "HEX")]
     public_key: Vec<String>,

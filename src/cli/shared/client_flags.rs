@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
-use crate::lifecycle::{ClientFile, Places};
+use crate::lifecycle::{self, ClientFile, Places};
 use crate::support::error::Result;
 
 #[derive(Debug, clap::Args)]
@@ -21,19 +21,8 @@ pub(crate) struct ClientFlags {
 }
 
 fn client_names() -> PossibleValuesParser {
-    let plain = [
-        "claude-desktop",
-        "claude-code",
-        "mcp-json",
-        "claude-settings",
-        "cursor",
-        "vscode",
-        "windsurf",
-        "cline",
-        "zed",
-    ];
-    let short = [PossibleValue::new("gemini-cli").alias("gemini"), PossibleValue::new("codex-cli").alias("codex")];
-    PossibleValuesParser::new(plain.map(PossibleValue::new).into_iter().chain(short))
+    let values = lifecycle::client_flag_values().into_iter();
+    PossibleValuesParser::new(values.map(|(name, aliases)| PossibleValue::new(name).aliases(aliases)))
 }
 
 impl ClientFlags {
@@ -43,16 +32,14 @@ impl ClientFlags {
 
     /// With no flag, every file that exists.
     pub(crate) fn files(&self, places: &Places) -> Result<Vec<ClientFile>> {
-        self.among(places.existing(), places)
+        self.among(ClientFile::existing(places), places)
     }
 
     pub(crate) fn among(&self, mut files: Vec<ClientFile>, places: &Places) -> Result<Vec<ClientFile>> {
         if let Some(path) = &self.path {
-            return Ok(vec![places.recognise(path)?]);
+            return Ok(vec![ClientFile::recognise(path, places)?]);
         }
-        let chooses =
-            |file: &ClientFile, name: &String| file.answers_to(name) || file.answers_to(&format!("{name}-cli"));
-        files.retain(|file| self.client.is_empty() || self.client.iter().any(|name| chooses(file, name)));
+        files.retain(|file| self.client.is_empty() || self.client.iter().any(|name| file.answers_to(name)));
         Ok(files)
     }
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::notices::warn;
-use crate::config::{Config, environment};
-use crate::lifecycle::{self, ConfigInUse, Places};
+use crate::config::{Config, ConfigFile, environment, yaml};
+use crate::lifecycle::{self, ClientFile, ConfigInUse, Places};
 use crate::support::error::{Error, Result};
 use crate::support::text::shell_word;
 
@@ -20,7 +20,7 @@ pub(crate) struct ConfigFlag {
 impl ConfigFlag {
     /// The file that was named, or else one that exists in a usual place, or that a client starts a gateway with.
     pub(crate) fn find(&self) -> Result<Option<PathBuf>> {
-        let in_use = Places::here().map(|places| lifecycle::configs_in_use(&places.existing(), &places));
+        let in_use = Places::here().map(|places| lifecycle::configs_in_use(&ClientFile::existing(&places), &places));
         let mut in_use = in_use.unwrap_or_default();
         in_use.retain(|config| config.path.exists());
         let path = match (self.named_or_here(), in_use.as_slice()) {
@@ -50,6 +50,14 @@ impl ConfigFlag {
             .as_ref()
             .map(|path| format!(" --config {}", shell_word(&path.to_string_lossy())))
             .unwrap_or_default()
+    }
+
+    /// The file as it is written, because an approver or auditor lacks the upstreams' secrets.
+    pub(crate) fn read_unvalidated(&self) -> Result<Option<(PathBuf, ConfigFile)>> {
+        let Some(path) = self.find()? else { return Ok(None) };
+        let file = ConfigFile::parse(&yaml::read_text(&path)?, &path)?;
+        yaml::check_version(file.version, &path)?;
+        Ok(Some((path, file)))
     }
 
     pub(crate) fn load(&self) -> Result<Config> {

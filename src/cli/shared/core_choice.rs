@@ -1,10 +1,9 @@
 //! Which core the approver's commands work on, and in whose name.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::config_flag::ConfigFlag;
-use crate::config::{ConfigFile, CoreConfig, DEFAULT_CORE_URL, LocalCoreSection, yaml};
+use crate::config::{CoreConfig, DEFAULT_CORE_URL, LocalCoreSection};
 use crate::decision::Core;
 use crate::runtime::open_core::open_core;
 use crate::support::error::{Error, Result};
@@ -56,17 +55,9 @@ impl CoreChoice {
     }
 }
 
-/// The config file as it is written, because an approver or auditor lacks the upstreams' secrets.
-pub(crate) fn read_unvalidated(flag: &ConfigFlag) -> Result<Option<(PathBuf, ConfigFile)>> {
-    let Some(path) = flag.find()? else { return Ok(None) };
-    let file: ConfigFile = yaml::parse::<Option<_>>(&yaml::read_text(&path)?, &path)?.unwrap_or_default();
-    yaml::check_version(file.version, &path)?;
-    Ok(Some((path, file)))
-}
-
 /// `core` and `local_core`.
 pub(crate) fn core_keys(flag: &ConfigFlag) -> Result<(String, LocalCoreSection)> {
-    let Some((path, file)) = read_unvalidated(flag)? else { return Ok(("local".into(), LocalCoreSection::default())) };
+    let Some((path, file)) = flag.read_unvalidated()? else { return Ok(("local".into(), LocalCoreSection::default())) };
     let mut local = file.local_core.unwrap_or_default();
     local.policy_dir = local.policy_dir.map(|folder| path.parent().unwrap_or(&path).join(folder));
     Ok((file.core.unwrap_or_else(|| DEFAULT_CORE_URL.into()), local))

@@ -8,12 +8,12 @@ use super::notices::warn;
 use super::output::say;
 use crate::config::{Config, CoreConfig, DEFAULT_CORE_URL, environment};
 use crate::decision::Environment;
-use crate::lifecycle::{self, ClientFile, Places, Plan, Report, WantedCore, Wishes, running};
+use crate::lifecycle::{self, ClientFile, ImportOptions, Places, Plan, ScopeReport, WantedCore, running};
 use crate::support::error::{Context, Error, Result};
 use crate::support::text::escape;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct MoveFlags {
+pub(crate) struct ImportFlags {
     /// One config file for every chosen client [default: REEFLEX_MCP_CONFIG, or a file for each client]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -31,7 +31,7 @@ pub(crate) struct MoveFlags {
     pub dry_run: bool,
 }
 
-impl MoveFlags {
+impl ImportFlags {
     pub(crate) fn may_ask(&self) -> bool {
         !self.non_interactive && !self.dry_run && std::io::stdin().is_terminal()
     }
@@ -50,7 +50,7 @@ impl MoveFlags {
     }
 
     pub(crate) async fn plan(&self, files: &[ClientFile], only: Option<&str>, places: &Places) -> Result<Plan> {
-        let mut wishes = Wishes {
+        let mut options = ImportOptions {
             config: Config::named_path(self.config.as_deref()).map(|path| lifecycle::absolute(&path)).transpose()?,
             only: only.map(str::to_owned),
             core: self.core()?,
@@ -58,20 +58,20 @@ impl MoveFlags {
             environments: HashMap::new(),
         };
         // The draft shows which questions are worth asking.
-        let draft = Plan::make(files, &wishes, places)?;
+        let draft = Plan::make(files, &options, places)?;
         let needs_a_core = draft.reports.iter().any(|report| report.falls_back_to_bundled_core);
         let core_answers = needs_a_core && running::core_answers_at(DEFAULT_CORE_URL).await;
         if core_answers {
-            wishes.core = WantedCore::Default;
+            options.core = WantedCore::Default;
         }
         if self.may_ask() && self.environment.is_none() {
             for moved in draft.moved() {
-                if !wishes.environments.contains_key(&moved.server) {
-                    wishes.environments.insert(moved.server.clone(), ask_environment(&moved.server)?);
+                if !options.environments.contains_key(&moved.server) {
+                    options.environments.insert(moved.server.clone(), ask_environment(&moved.server)?);
                 }
             }
         }
-        if core_answers || !wishes.environments.is_empty() { Plan::make(files, &wishes, places) } else { Ok(draft) }
+        if core_answers || !options.environments.is_empty() { Plan::make(files, &options, places) } else { Ok(draft) }
     }
 }
 
@@ -104,7 +104,7 @@ pub(crate) fn show(plan: &Plan) {
     }
 }
 
-fn show_report(report: &Report) {
+fn show_report(report: &ScopeReport) {
     say!("{}", console::style(escape(&report.label)).bold());
     if report.moved.is_empty() {
         say!("  nothing to import");

@@ -1,4 +1,4 @@
-//! The sockets of `core` and `console`.
+//! Serves the HTTP routes of `core` or `console` until a signal ends the command.
 
 use axum::Router;
 use axum::serve::ListenerExt;

@@ -2,6 +2,7 @@
 
 pub(super) mod class_text;
 pub(super) mod client_flags;
+pub(super) mod client_variables;
 pub(super) mod config_flag;
 pub(super) mod core_choice;
 pub(super) mod hold_text;
@@ -11,5 +12,5 @@ pub(super) mod notices;
 pub(super) mod output;
 pub(super) mod reload_flags;
 pub(super) mod signals;
-pub(super) mod surveying;
 pub(super) mod tool_warnings;
+pub(super) mod upstream_choice;

@@ -25,6 +25,56 @@ fn unrelated_bytes_stay() {
 }
 
 #[test]
+fn comments_beside_a_moved_server_stay() {
+    let scratch = Scratch::new();
+    let servers = "\n  /* one */ \"a\": {\"command\": \"a\"}, // two\n  \"b\": {\"command\": \"b\"} // three\n";
+    scratch.write(".vscode/mcp.json", format!("{{\"servers\": {{{servers}}}}}"));
+    scratch.write(".codex/config.toml", "# one\r\n[mcp_servers.a] # two\r\ncommand = 'a' # three\r\n");
+    setup(&scratch, &["--all"]).exits(0);
+    for (file, map) in [(".vscode/mcp.json", "servers"), (".codex/config.toml", "mcp_servers")] {
+        let text = scratch.read(file);
+        assert!([" one", " two", " three"].iter().all(|comment| text.contains(comment)), "{text}");
+        assert_eq!(keys(&parse(&scratch, file)[map]), ["reeflex-mcp"]);
+    }
+}
+
+#[test]
+fn a_config_that_is_json_stays_json() {
+    let scratch = Scratch::new();
+    scratch.write("reeflex-mcp.yaml", r#"{"mode": "enforce", "upstreams": []}"#);
+    write_servers(&scratch, ".mcp.json", json!({"a": node("a"), "b": node("b")}));
+    setup(&scratch, &[]).exits(0);
+    let config: Value = serde_json::from_str(&scratch.read("reeflex-mcp.yaml")).unwrap();
+    assert_eq!((&config["upstreams"][1]["name"], &config["max_tool_name"]), (&json!("b"), &json!(46)));
+}
+
+#[test]
+fn a_file_in_no_usual_place_is_told_by_its_name_or_contents() {
+    let server = r#"{"a": {"command": "run"}}"#;
+    for (name, text, client) in [
+        ("claude_desktop_config.json", format!(r#"{{"mcpServers": {server}}}"#), "claude-desktop"),
+        ("x.json", format!(r#"{{"mcpServers": {server}}}"#), "other"),
+        ("x.json", format!(r#"{{"context_servers": {server}, "projects": {{}}}}"#), "zed"),
+        ("x.json", format!(r#"{{"mcp": {{"servers": {server}}}}}"#), "vscode"),
+        ("x.json", format!(r#"{{"mcpServers": {server}, "permissions": {{}}}}"#), "claude-settings"),
+        (
+            "x.json",
+            r#"{"mcpServers": {"a": {"command": "run", "trust": true, "autoApprove": []}}}"#.into(),
+            "gemini-cli",
+        ),
+        ("x.json", r#"{"mcpServers": {"a": {"serverUrl": "https://${env:HOST}/mcp"}}}"#.into(), "windsurf"),
+        ("x.json", r#"{"mcpServers": {"a": {"command": "${env:PROGRAM}"}}}"#.into(), "cursor"),
+        ("x.conf", "[mcp_servers.a]\ncommand = 'run'".into(), "codex-cli"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write(name, &text);
+        let report = scratch.run(&["doctor", "--json", "--path", name]).exits(1);
+        let finding = &serde_json::from_str::<Value>(&report.stdout).unwrap()["findings"][0];
+        assert_eq!((&finding["client"], &finding["server"]), (&json!(client), &json!("a")), "{text}");
+    }
+}
+
+#[test]
 fn links_are_followed_and_nothing_becomes_more_readable() {
     for original_mode in [0o640, 0o400] {
         let scratch = Scratch::new();
@@ -74,9 +124,8 @@ fn a_name_that_is_written_twice_stays_twice() {
         r#"{"mcpServers": {"a": {"command": "one"}, "b": {"command": "b"}, "a": {"command": "two"}}}"#,
     );
     setup(&scratch, &[]).exits(0).says("two entries have this name");
-    assert!(
-        scratch.read(".mcp.json").starts_with(r#"{"mcpServers": {"a": {"command": "one"}, "a": {"command": "two"}, "#)
-    );
+    let text: String = scratch.read(".mcp.json").split_whitespace().collect();
+    assert!(text.starts_with(r#"{"mcpServers":{"a":{"command":"one"},"a":{"command":"two"},"reeflex-mcp""#), "{text}");
 }
 
 #[test]

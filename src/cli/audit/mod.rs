@@ -1,0 +1,33 @@
+//! `reeflex-mcp audit`: reports on audit files, verifies them, and makes signing keys.
+
+mod file_args;
+mod keygen;
+mod report;
+mod verify;
+
+use std::process::ExitCode;
+
+use crate::support::error::Result;
+
+/// Read and check the signed record of calls
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  reeflex-mcp audit report audit.jsonl")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Report(report::Args),
+    Verify(verify::Args),
+    Keygen(keygen::Args),
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    match args.command {
+        Command::Report(args) => report::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Keygen(args) => keygen::run(&args).map(|()| ExitCode::SUCCESS),
+    }
+}

@@ -1,0 +1,122 @@
+//! `doctor --connect`: tries everything that a gateway needs in order to start and to decide.
+
+use std::path::{Path, PathBuf};
+use std::process::{ExitCode, Stdio};
+
+use serde::{Deserialize, Serialize};
+
+use crate::audit::Signer;
+use crate::cli::shared::client_variables::own_command;
+use crate::cli::shared::output;
+use crate::config::mappings::Mappings;
+use crate::config::pins::Pins;
+use crate::config::{Config, CoreConfig};
+use crate::decision::{CoreError, HoldQuery, HoldStatus};
+use crate::runtime::Survey;
+use crate::runtime::open_core::open_core;
+use crate::support::error::{Context, Error, Result};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    config: PathBuf,
+}
+
+#[derive(Serialize)]
+pub(super) struct GatewayChecks {
+    pub config: String,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Check {
+    pub subject: String,
+    pub ok: bool,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+impl Check {
+    fn new(subject: &str, outcome: Result<String>) -> Self {
+        let (ok, hint) = (outcome.is_ok(), outcome.as_ref().err().and_then(Error::hint).map(str::to_owned));
+        Self { subject: subject.into(), ok, message: outcome.unwrap_or_else(|error| error.to_string()), hint }
+    }
+}
+
+impl GatewayChecks {
+    /// In a process of its own, which can have the `variables` that a client gives its gateway.
+    pub(super) async fn run(config: &Path, variables: &[(String, String)]) -> Result<Self> {
+        let mut command = own_command()?;
+        command.args(["checkup", "--"]).arg(config).envs(variables.iter().cloned());
+        let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot start the check")?;
+        let output = child.wait_with_output().await.context("cannot run the check")?;
+        let checks = serde_json::from_slice(&output.stdout).context("the check did not finish")?;
+        Ok(Self { config: config.display().to_string(), checks })
+    }
+}
+
+/// The hidden subcommand that [`GatewayChecks::run`] starts.
+pub(crate) async fn run(args: Args) -> Result<ExitCode> {
+    let checks = match Config::load(&args.config) {
+        Ok(config) => check(config).await?,
+        Err(error) => vec![Check::new("config", Err(error))],
+    };
+    output::json(&checks)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn check(config: Config) -> Result<Vec<Check>> {
+    let (mappings, pins) = (Mappings::load(&config), Pins::load(&config));
+    let own_files = mappings.clone().map(|found| format!("{} file(s), beside the starters", found.files().len()));
+    let mut checks = vec![
+        Check::new("config", Ok(format!("valid; mode is {}, set by {}", config.mode, config.mode_source))),
+        Check::new("mappings", own_files),
+    ];
+    checks.extend(pins.clone().err().map(|error| Check::new("pins", Err(error))));
+    let signer = Signer::new(config.audit.signing_key_env.as_deref());
+    checks.extend(signer.err().map(|error| Check::new("signing key", Err(error))));
+
+    let mappings = mappings.unwrap_or_default();
+    let (core, survey) =
+        tokio::join!(check_core(&config), Survey::take(config.clone(), &mappings, pins.unwrap_or_default()));
+    let survey = survey?;
+    checks.push(Check::new("core", core));
+    for (member, state) in &survey.upstreams {
+        let (callable, withheld): (Vec<_>, Vec<_>) = survey.tools_of(member).partition(|tool| tool.withheld.is_none());
+        let unmapped =
+            callable.iter().filter(|tool| tool.classifier.usual_class(&tool.tool.name).source.is_unmapped_floor());
+        let at_floor = unmapped.count() + survey.unreviewed(member).count();
+        let summary = format!("{} tool(s), {} at the floor, {} withheld", callable.len(), at_floor, withheld.len());
+        let outcome = state.clone().map(|()| summary).map_err(|reason| Error::new(format!("unreachable: {reason}")));
+        checks.push(Check::new(&format!("upstream '{}'", member.config.name), outcome));
+    }
+    checks.extend(survey.catalog.collisions.iter().map(|clash| Check::new("tool names", Err(Error::new(clash)))));
+    Ok(checks)
+}
+
+/// Listing holds needs the same token as a decision, and spends nothing.
+async fn check_core(config: &Config) -> Result<String> {
+    let core = open_core(&config.core, &config.local_core)?;
+    let listed = core.holds(&HoldQuery { status: Some(HoldStatus::Pending), limit: Some(1), cursor: None }).await;
+    let CoreConfig::Remote(settings) = &config.core else {
+        return listed.map(|_| "the bundled core is ready".into()).context("the bundled core failed");
+    };
+    let (place, has_token) = (&config.core, settings.token.is_some());
+    let unreachable = |cause| {
+        Error::new(format!("{place} is unreachable: {cause}"))
+            .with_hint("start reeflex-core, correct `core` or REEFLEX_CORE_URL, or use `core: local`")
+    };
+    match listed {
+        Ok(_) if has_token => Ok(format!("{place} answers, and accepts the token")),
+        Ok(_) => Ok(format!("{place} answers, and asks for no token")),
+        Err(cause @ CoreError::Refused { status: 401 | 403, .. }) => {
+            let fault = if has_token { "refused the token" } else { "needs a token, and none is set" };
+            Err(Error::new(format!("{place} {fault}: {cause}"))
+                .with_hint("set REEFLEX_CORE_TOKEN, in the gateway's environment, to core's REEFLEX_AUTH_TOKEN"))
+        }
+        Err(cause @ CoreError::Unreachable(_)) => Err(unreachable(cause)),
+        Err(cause) => {
+            core.health().await.map_err(unreachable)?;
+            Ok(format!("{place} answers, but does not list holds, so its token is not checked: {cause}"))
+        }
+    }
+}

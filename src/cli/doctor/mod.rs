@@ -1,0 +1,99 @@
+//! `reeflex-mcp doctor`: reports servers that go round the gateway and, with `--connect`, tries each gateway's needs.
+
+pub(super) mod connect;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde::Serialize;
+
+use self::connect::GatewayChecks;
+use super::shared::client_flags::ClientFlags;
+use super::shared::config_flag::{ConfigFlag, DEFAULT_PATH};
+use super::shared::notices::warn;
+use super::shared::output::{self, say};
+use crate::config::Config;
+use crate::lifecycle::{self, ClientFile, Drift, Places};
+use crate::support::error::Result;
+use crate::support::text::escape;
+
+/// Find servers that clients reach without the gateway
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  reeflex-mcp doctor --client cursor\n  reeflex-mcp doctor --connect")]
+pub(super) struct Args {
+    #[command(flatten)]
+    clients: ClientFlags,
+    /// Also check the gateway's config, its mappings, core and its token, and each upstream
+    #[arg(long)]
+    connect: bool,
+    #[command(flatten)]
+    config: ConfigFlag,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Diagnosis {
+    version: u32,
+    #[serde(flatten)]
+    drift: Drift,
+    gateways: Vec<GatewayChecks>,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    let places = Places::here()?;
+    let files = args.clients.files(&places)?;
+    let mut diagnosis = Diagnosis { version: 1, drift: Drift::find(&files, &places), gateways: Vec::new() };
+    if !args.json {
+        show_drift(&diagnosis.drift, files.iter().filter(|file| file.path.exists()).count());
+    }
+    if args.connect {
+        for (config, variables) in args.configs(&files, &places) {
+            let gateway = GatewayChecks::run(&config, &variables).await?;
+            if !args.json {
+                show_checks(&gateway);
+            }
+            diagnosis.gateways.push(gateway);
+        }
+    }
+    if args.json {
+        output::json(&diagnosis)?;
+    }
+    let connects = diagnosis.gateways.iter().flat_map(|gateway| &gateway.checks).all(|check| check.ok);
+    Ok(if connects && diagnosis.drift.findings.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl Args {
+    /// The config that was named, or else each one in use, with the variables that its client gives it.
+    fn configs(&self, files: &[ClientFile], places: &Places) -> Vec<(PathBuf, Vec<(String, String)>)> {
+        let named = Config::named_path(self.config.config.as_deref());
+        let mut in_use = lifecycle::configs_in_use(files, places);
+        in_use.retain(|config| named.as_ref().is_none_or(|named| config.is_at(named)));
+        let usual = named.unwrap_or_else(|| DEFAULT_PATH.into());
+        let is_extra = !self.clients.are_given() && usual.exists() && !in_use.iter().any(|config| config.is_at(&usual));
+        let unused = (is_extra || in_use.is_empty()).then_some((usual, Vec::new()));
+        in_use.into_iter().map(|config| (config.path, config.env)).chain(unused).collect()
+    }
+}
+
+fn show_checks(gateway: &GatewayChecks) {
+    say!("\n{}", console::style(escape(&gateway.config)).bold());
+    for check in &gateway.checks {
+        let mark = if check.ok { console::style("ok  ").green() } else { console::style("FAIL").red() };
+        say!("  {mark} {}: {}", escape(&check.subject), escape(&check.message));
+        check.hint.iter().for_each(|hint| say!("       hint: {}", escape(hint)));
+    }
+}
+
+fn show_drift(drift: &Drift, files: usize) {
+    drift.warnings.iter().for_each(|warning| warn(warning));
+    if drift.findings.is_empty() {
+        return say!("no drift detected in {files} client config(s)");
+    }
+    for finding in &drift.findings {
+        say!("{} {}", console::style(format!("[{}]", finding.kind)).red(), escape(&finding.message));
+        say!("  Fix: {}", finding.fix);
+    }
+    say!("\n{} finding(s). The gateway governs only what flows through it.", drift.findings.len());
+}

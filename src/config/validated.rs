@@ -1,0 +1,134 @@
+//! `Config`: the whole file, with the environment applied and every section checked.
+
+use std::collections::HashSet;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::core::CoreConfig;
+use super::file::{AgentSection, AuditSection, ConfigFile, LocalCoreSection, UpstreamSection};
+use super::service::{ClientConfig, ServiceConfig};
+use super::upstream::UpstreamConfig;
+use super::values::{anchored, non_blank, variable_name};
+use super::{environment, yaml};
+use crate::decision::Mode;
+use crate::support::error::{Context, Error, Result};
+
+/// Room for a digest and enough of the name to recognise it.
+const MIN_TOOL_NAME: usize = 16;
+
+/// A validated configuration: a `reeflex-mcp.yaml` with the `REEFLEX_*` variables applied.
+#[derive(Debug, Clone)]
+pub struct Config {
+    /// Absolute. `wrap` has none.
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) mode: Mode,
+    /// The setting that chose the mode.
+    pub(crate) mode_source: &'static str,
+    pub(crate) core: CoreConfig,
+    pub(crate) local_core: LocalCoreSection,
+    pub(crate) agent: AgentSection,
+    pub(crate) max_tool_name: usize,
+    pub(crate) mappings_dir: Option<PathBuf>,
+    pub(crate) audit: AuditSection,
+    pub(crate) rate_limit_per_minute: Option<NonZeroU32>,
+    pub(crate) service: ServiceConfig,
+    pub(crate) clients: Vec<ClientConfig>,
+    pub(crate) upstreams: Vec<Arc<UpstreamConfig>>,
+}
+
+impl Config {
+    /// Reads and validates the file at `path`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = std::path::absolute(path).context("cannot find the config file")?;
+        if !path.exists() {
+            return Err(Error::new(format!("there is no config file at {}", path.display())).with_hint(
+                "pass --config FILE, create one with `reeflex-mcp setup`, or use `reeflex-mcp wrap -- COMMAND`",
+            ));
+        }
+        Self::parse(&yaml::read_text(&path)?, &path)
+    }
+
+    /// The file that `--config` names, else `REEFLEX_MCP_CONFIG`.
+    pub(crate) fn named_path(flag: Option<&Path>) -> Option<PathBuf> {
+        flag.map(Path::to_owned).or_else(|| environment::path("REEFLEX_MCP_CONFIG"))
+    }
+
+    /// Validates `text` as if it were stored at the absolute `path`.
+    pub(crate) fn parse(text: &str, path: &Path) -> Result<Self> {
+        let file = ConfigFile::parse(text, path)?;
+        yaml::check_version(file.version, path)?;
+        let config =
+            Self::validate(file, path.parent().unwrap_or(path)).map_err(|error| error.within(path.display()))?;
+        Ok(Self { path: Some(path.to_owned()), ..config })
+    }
+
+    pub(super) fn validate(file: ConfigFile, base: &Path) -> Result<Self> {
+        let (mode, mode_source) = match (environment::parsed("REEFLEX_MODE")?, file.mode) {
+            (Some(mode), _) => (mode, "REEFLEX_MODE"),
+            (None, Some(mode)) => (mode, "the config file"),
+            (None, None) => (Mode::Observe, "the default"),
+        };
+        let max_tool_name = file.max_tool_name.unwrap_or(64);
+        if max_tool_name < MIN_TOOL_NAME {
+            return Err(Error::new(format!("max_tool_name must be at least {MIN_TOOL_NAME}")));
+        }
+        let audit = file.audit.unwrap_or_default();
+        let clients = file.clients.unwrap_or_default().into_iter().enumerate().map(|(index, client)| {
+            ClientConfig::new(client).map_err(|error| error.within(format_args!("clients[{index}]")))
+        });
+        Ok(Self {
+            path: None,
+            mode,
+            mode_source,
+            core: CoreConfig::resolve(file.core.as_deref())?,
+            local_core: file.local_core.unwrap_or_default().anchored(base)?,
+            agent: agent(file.agent.unwrap_or_default())?,
+            max_tool_name,
+            mappings_dir: environment::path("REEFLEX_MCP_MAPPINGS_DIR").or(anchored(
+                file.mappings_dir,
+                base,
+                "mappings_dir",
+            )?),
+            audit: AuditSection {
+                path: anchored(audit.path, base, "audit.path")?,
+                signing_key_env: audit
+                    .signing_key_env
+                    .map(|name| variable_name(name, "audit.signing_key_env"))
+                    .transpose()?,
+            },
+            rate_limit_per_minute: file
+                .obligations
+                .and_then(|section| section.rate_limit)
+                .map(|limit| limit.per_minute),
+            service: ServiceConfig::new(file.service.unwrap_or_default()).map_err(|error| error.within("service"))?,
+            clients: clients.collect::<Result<_>>()?,
+            upstreams: upstreams(file.upstreams.unwrap_or_default(), base)?,
+        })
+    }
+}
+
+fn upstreams(sections: Vec<UpstreamSection>, base: &Path) -> Result<Vec<Arc<UpstreamConfig>>> {
+    if sections.is_empty() {
+        return Err(Error::new("`upstreams` must list at least one server")
+            .with_hint("add one with `reeflex-mcp add NAME --command ...`"));
+    }
+    let mut names = HashSet::new();
+    let validate = |section: UpstreamSection| {
+        let place = format!("upstream '{}'", section.name);
+        if !names.insert(section.name.clone()) {
+            return Err(Error::new(format!("{place} is listed twice: duplicate name")));
+        }
+        UpstreamConfig::new(section, base).map(Arc::new).map_err(|error| error.within(place))
+    };
+    sections.into_iter().map(validate).collect()
+}
+
+fn agent(section: AgentSection) -> Result<AgentSection> {
+    let checked = |value: Option<String>, key| value.map(|value| non_blank(value, key)).transpose();
+    Ok(AgentSection {
+        id: checked(section.id, "agent.id")?,
+        session_id: checked(section.session_id, "agent.session_id")?,
+        on_behalf_of: checked(section.on_behalf_of, "agent.on_behalf_of")?,
+    })
+}

@@ -1,0 +1,58 @@
+//! Finds the YAML files that clients start gateways with, so that a command needs no `--config`.
+
+use std::path::{Path, PathBuf};
+
+use super::client_file::ClientFile;
+use super::files::{Files, real_path};
+use super::gateway_config;
+use super::gateway_entry::GatewayEntry;
+use super::places::Places;
+use super::references::Expander;
+use super::scope::{Level, Scope};
+use crate::config::DEFAULT_CORE_URL;
+use crate::config::variables::is_variable_name;
+
+/// A YAML that a client starts a gateway with.
+#[derive(Debug)]
+pub(crate) struct ConfigInUse {
+    pub path: PathBuf,
+    /// The client, and its file.
+    pub client: String,
+    /// The entry's `REEFLEX_CORE_URL` sends the gateway to a core that the YAML does not name.
+    pub core_is_overridden: bool,
+    /// The entry's `env`, as the client would expand it here, less what only the client can fill in.
+    pub env: Vec<(String, String)>,
+}
+
+impl ConfigInUse {
+    pub(crate) fn is_at(&self, path: &Path) -> bool {
+        real_path(&self.path) == real_path(path)
+    }
+}
+
+/// The YAML files that the gateway entries of `chosen` name, each once.
+pub(crate) fn configs_in_use(chosen: &[ClientFile], places: &Places) -> Vec<ConfigInUse> {
+    let (mut found, mut files) = (Vec::<ConfigInUse>::new(), Files::default());
+    let scopes: Vec<_> =
+        chosen.iter().flat_map(|file| Scope::all_in(file, places, &mut files).unwrap_or_default()).collect();
+    for scope in scopes.iter().filter(|scope| scope.level != Level::OtherProject) {
+        for gateway in GatewayEntry::all_in(scope, places) {
+            let Some(path) = gateway.config.clone() else { continue };
+            if found.iter().all(|known| !known.is_at(&path)) {
+                let core =
+                    gateway_config::settings(&path, &mut files).ok().flatten().and_then(|settings| settings.core);
+                let core_is_overridden = gateway.asks_another_core(core.as_deref().unwrap_or(DEFAULT_CORE_URL));
+                let expander = Expander { scope, places };
+                let env = gateway
+                    .passed_variables()
+                    .env
+                    .into_iter()
+                    .filter(|(name, _)| is_variable_name(name))
+                    .map(|(name, value)| (name, expander.now(&value)))
+                    .filter(|(_, value)| !value.is_empty() && !value.contains("${"));
+                found.push(ConfigInUse { path, client: scope.label(), core_is_overridden, env: env.collect() });
+            }
+        }
+    }
+    found
+}

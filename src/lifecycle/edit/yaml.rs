@@ -1,0 +1,146 @@
+//! Edits the gateway's YAML: adds upstreams and settings, and turns an upstream into a comment.
+//!
+//! yaml-edit places the values. It cannot write a comment, so those go in as text, at the places that it reports.
+
+use serde_json::Value;
+use serde_yaml::{Mapping, Value as Yaml};
+use yaml_edit::{Sequence, YamlFile, YamlNode};
+
+use super::text::{line_end, line_start, newline, replaced};
+use super::yaml_style::{block, flow, json};
+use crate::support::error::{Error, Result};
+
+const UPSTREAMS: &str = "upstreams";
+
+/// One item of `upstreams`, and the comment above it.
+pub(crate) struct ListItem<'a> {
+    pub comment: Option<String>,
+    pub value: &'a Value,
+}
+
+pub(crate) fn append_upstreams(text: &str, items: &[ListItem<'_>]) -> Result<String> {
+    let edited = with_upstreams(text, items).and_then(|text| with_comments_on_last_upstreams(text, items));
+    accept(text, edited, |document| {
+        let mut upstreams = document.get(UPSTREAMS).and_then(Yaml::as_sequence).cloned().unwrap_or_default();
+        for item in items {
+            upstreams.push(serde_yaml::from_str(&flow(item.value)).ok()?);
+        }
+        document.insert(UPSTREAMS.into(), upstreams.into());
+        Some(())
+    })
+}
+
+/// Adds a top-level setting that is not there yet.
+pub(crate) fn add_setting(text: &str, key: &str, value: &Value, comment: &str) -> Result<String> {
+    accept(text, with_setting(text, key, value, comment), |document| {
+        document.insert(key.into(), serde_yaml::from_str(&flow(value)).ok()?);
+        Some(())
+    })
+}
+
+/// Turns the upstream at `index` into a comment.
+pub(crate) fn comment_out(text: &str, index: usize) -> Result<String> {
+    accept(text, with_upstream_as_comment(text, index), |document| {
+        let upstreams = document.get_mut(UPSTREAMS)?;
+        upstreams.as_sequence_mut().filter(|list| index < list.len())?.remove(index);
+        if upstreams.as_sequence().is_some_and(Vec::is_empty) {
+            *upstreams = Yaml::Null;
+        }
+        Some(())
+    })
+}
+
+/// Takes `edited` only if the gateway's own parser reads it as `text` with `change` made.
+fn accept(text: &str, edited: Option<String>, change: impl FnOnce(&mut Mapping) -> Option<()>) -> Result<String> {
+    let read = |text: &str| {
+        serde_yaml::from_str::<Option<Mapping>>(text.trim_start_matches('\u{feff}')).ok().map(Option::unwrap_or_default)
+    };
+    let expected = read(text).and_then(|mut document| change(&mut document).map(|()| document));
+    edited.filter(|edited| expected.is_some() && read(edited) == expected).ok_or_else(|| {
+        Error::new("it is laid out in a way that cannot be edited safely")
+            .with_hint("the file was left alone; edit it by hand")
+    })
+}
+
+/// The file, and the map at its top level.
+fn parse(text: &str) -> Option<(YamlFile, yaml_edit::Mapping)> {
+    let file: YamlFile = text.parse().ok()?;
+    let top = file.ensure_document().as_mapping()?;
+    Some((file, top))
+}
+
+/// `value` as a node to put in `top`. A file in braces may be JSON, and must stay so.
+fn node(value: &Value, top: &yaml_edit::Mapping, write: fn(&Value) -> String) -> Option<YamlNode> {
+    let source = if top.is_flow_style() { json(value) } else { write(value) };
+    let document: yaml_edit::Document = source.parse().ok()?;
+    document.as_mapping().map(YamlNode::Mapping).or_else(|| document.as_scalar().map(YamlNode::Scalar))
+}
+
+fn with_upstreams(text: &str, items: &[ListItem<'_>]) -> Option<String> {
+    let (file, top) = parse(text)?;
+    if top.get_sequence(UPSTREAMS).is_none_or(|list| list.is_empty()) {
+        let empty = if top.is_flow_style() { Sequence::new_flow() } else { Sequence::new_pending_block() };
+        top.set(node(&UPSTREAMS.into(), &top, flow)?, empty);
+    }
+    let list = top.get_sequence(UPSTREAMS)?;
+    let write = if list.is_flow_style() && !list.is_empty() { flow } else { block };
+    for item in items {
+        list.push(node(item.value, &top, write)?);
+    }
+    Some(file.to_string())
+}
+
+/// A list in brackets gets none.
+fn with_comments_on_last_upstreams(mut text: String, items: &[ListItem<'_>]) -> Option<String> {
+    let list = parse(&text)?.1.get_sequence(UPSTREAMS)?;
+    if list.is_flow_style() {
+        return Some(text);
+    }
+    let starts: Vec<_> = list.values().map(|upstream| upstream.byte_range().start as usize).collect();
+    // From the end, so that the earlier places stay true.
+    for (start, item) in starts.into_iter().rev().zip(items.iter().rev()) {
+        if let Some(comment) = &item.comment {
+            insert_line_above(&mut text, start, comment)?;
+        }
+    }
+    Some(text)
+}
+
+fn with_setting(text: &str, key: &str, value: &Value, comment: &str) -> Option<String> {
+    let (file, top) = parse(text)?;
+    top.set(node(&key.into(), &top, flow)?, node(value, &top, flow)?);
+    let mut text = file.to_string();
+    if !top.is_flow_style() {
+        let start = parse(&text)?.1.get(key)?.byte_range().start as usize;
+        let line = line_start(&text, start);
+        insert_line_above(&mut text, start, &format!("# {comment}"))?;
+        text = replaced(&text, line..line, newline(&text))?;
+    }
+    Some(text)
+}
+
+/// Gives `line` the indent of the line that holds `at`.
+fn insert_line_above(text: &mut String, at: usize, line: &str) -> Option<()> {
+    let start = line_start(text, at);
+    let line = format!("{}{line}{}", indent(text.get(start..)?), newline(text));
+    text.insert_str(start, &line);
+    Some(())
+}
+
+fn indent(line: &str) -> &str {
+    line.strip_suffix(line.trim_start_matches(' ')).unwrap_or_default()
+}
+
+fn with_upstream_as_comment(text: &str, index: usize) -> Option<String> {
+    let range = parse(text)?.1.get_sequence(UPSTREAMS)?.get(index)?.byte_range();
+    let start = line_start(text, range.start as usize);
+    // The node reaches over the comments below it, and they belong to the next upstream.
+    let mut source = text.get(start..range.end as usize)?.trim_end();
+    while let Some((above, _)) = source.rsplit_once('\n').filter(|(_, last)| last.trim_start().starts_with('#')) {
+        source = above.trim_end();
+    }
+    let lines = start..line_end(text, start + source.len());
+    let indent = indent(source);
+    let commented = |line: &str| format!("{indent}# {}", line.strip_prefix(indent).unwrap_or(line));
+    replaced(text, lines.clone(), &text.get(lines)?.split_inclusive('\n').map(commented).collect::<String>())
+}

@@ -1,0 +1,76 @@
+//! Turns one client entry into an upstream that behaves the same, or says why it cannot.
+
+mod carrier;
+mod child;
+mod remote;
+mod settings;
+mod values;
+
+use serde_json::{Map, Value, json};
+
+use self::carrier::Carrier;
+pub(super) use self::values::Obstacle;
+use self::values::is_set;
+use crate::decision::Environment;
+use crate::lifecycle::clients::{self, Meaning};
+use crate::lifecycle::places::Places;
+use crate::lifecycle::references::{Expander, PassedVariables};
+use crate::lifecycle::scope::{Scope, Server};
+use crate::lifecycle::{gateway_config, known_servers, names};
+
+#[derive(Debug, Clone)]
+pub(super) struct Carried {
+    /// As the YAML will hold it.
+    pub upstream: Value,
+    /// What the gateway's entry passes on, this server's needs included.
+    pub passed: PassedVariables,
+    pub warnings: Vec<String>,
+}
+
+/// Why `server` cannot be moved, if it cannot.
+pub(in crate::lifecycle) fn obstacle(server: &Server, scope: &Scope, places: &Places) -> Option<Obstacle> {
+    let environment = Environment::Production;
+    carry(server, &names::usable(&server.name), environment, Expander { scope, places }, PassedVariables::default())
+        .err()
+}
+
+/// Carries `server` as the upstream `name`.
+pub(super) fn carry(
+    server: &Server,
+    name: &str,
+    environment: Environment,
+    expander: Expander<'_>,
+    passed: PassedVariables,
+) -> Result<Carried, Obstacle> {
+    let entry = &server.entry;
+    if server.repeated {
+        return Err("two entries have this name, and the client sees only one; rename or remove the other".into());
+    }
+    let client = expander.scope.file.client;
+    let keys = clients::entry_keys(client);
+    for (key, meaning) in keys.iter() {
+        if let Meaning::NeedsClient(reason) = meaning
+            && is_set(&entry[key])
+        {
+            return Err(reason.into());
+        }
+    }
+    let upstream = Map::from_iter([("name".to_owned(), name.into())]);
+    let mut carrier = Carrier { expander, entry, keys, name, upstream, passed, warnings: Vec::new() };
+    let address = match (carrier.remote_url()?, client.launch(entry).program()) {
+        (Some(url), _) => carrier.remote(url)?,
+        (None, Some(program)) => carrier.child(program)?,
+        (None, None) => return Err("it has no command or URL, as when an extension provides it".into()),
+    };
+    let system = known_servers::starter(&address).unwrap_or(name);
+    carrier.set("target", json!({"system": system, "environment": environment}));
+    // In the client, a server that was down took no other with it.
+    carrier.set("required", false);
+    carrier.filters(&server.name)?;
+    carrier.timeouts(known_servers::starts_slowly(&address));
+    carrier.warn_of_dropped_keys();
+    let Carrier { upstream, passed, warnings, .. } = carrier;
+    let upstream = Value::Object(upstream);
+    gateway_config::check(&upstream).map_err(|error| error.to_string())?;
+    Ok(Carried { upstream, passed, warnings })
+}

@@ -1,0 +1,112 @@
+//! Carries a remote server's URL and headers, with every credential by reference.
+
+use serde_json::{Map, json};
+
+use super::carrier::Carrier;
+use super::values::{Obstacle, is_set, pairs};
+use crate::lifecycle::clients::{Meaning, Piece};
+use crate::lifecycle::known_servers;
+use crate::lifecycle::references::{literal, variable_name};
+
+impl<'a> Carrier<'a> {
+    /// The URL of a streamable HTTP server, or none for a stdio one.
+    pub(super) fn remote_url(&self) -> Result<Option<&'a str>, Obstacle> {
+        let url_at = |key: &str| self.entry[key].as_str().filter(|url| !url.is_empty());
+        let streamable = self.keys.meaning(Meaning::StreamableUrl).find_map(url_at);
+        let url = streamable.or_else(|| self.keys.meaning(Meaning::Url).chain(["url"]).find_map(url_at));
+        let kind = self.text(Meaning::Transport);
+        let legacy = || Err("it uses the legacy SSE transport, which the gateway does not speak".into());
+        match (kind.map(|kind| kind.to_lowercase().replace(['-', '_'], "")).as_deref(), url) {
+            (Some("stdio"), _) | (None, None) => Ok(None),
+            (Some("http" | "streamablehttp"), Some(_)) => Ok(url),
+            (Some("sse"), _) => legacy(),
+            (Some(_), _) => Err(format!("the gateway cannot connect to it as type '{}'", kind.unwrap_or_default())),
+            (None, Some(_)) if streamable.is_some() => Ok(url),
+            (None, Some(_)) if is_set(&self.entry["command"]) => Err("it has both a command and a URL".into()),
+            (None, Some(url)) => {
+                let path = url.split(['?', '#']).next().unwrap_or(url).trim_end_matches('/');
+                if self.client().untyped_url_is_sse || path.ends_with("/sse") { legacy() } else { Ok(Some(url)) }
+            }
+        }
+    }
+
+    fn text(&self, meaning: Meaning) -> Option<&'a str> {
+        self.keys.meaning(meaning).find_map(|key| self.entry[key].as_str())
+    }
+
+    fn pairs(&self, meaning: Meaning) -> Result<Vec<(&'a str, String)>, Obstacle> {
+        let maps: Result<Vec<_>, _> = self.keys.meaning(meaning).map(|key| pairs(self.entry, key)).collect();
+        Ok(maps?.concat())
+    }
+
+    /// Returns the URL as the client wrote it.
+    pub(super) fn remote(&mut self, url: &str) -> Result<Vec<String>, Obstacle> {
+        let template = self.url(url)?;
+        let is_anonymous = !template.contains("${");
+        self.set("url", template);
+
+        let mut token = self.text(Meaning::Token).map(|token| self.variable_for("token", token));
+        if let Some(name) = self.text(Meaning::TokenVariable) {
+            token = Some(self.passed.forward(self.client(), name, false, None));
+        }
+        let mut headers = Map::new();
+        for (header, value) in self.pairs(Meaning::Headers)? {
+            let bearer = value.trim().split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+            match bearer.filter(|_| header.eq_ignore_ascii_case("authorization")) {
+                Some(_) if token.is_some() => {}
+                Some((_, written)) => token = Some(self.variable_for("token", written.trim())),
+                None if value.trim().is_empty() => {}
+                None => drop(headers.insert(header.to_owned(), self.variable_for(header, &value).into())),
+            }
+        }
+        for (header, name) in self.pairs(Meaning::HeaderVariables)? {
+            headers.insert(header.to_owned(), self.passed.forward(self.client(), &name, false, None).into());
+        }
+        if is_anonymous && token.is_none() && headers.is_empty() {
+            self.warnings
+                .push("if it signs in through a browser, the gateway cannot; give it a token, or restore it".into());
+        }
+        if let Some(token) = token {
+            self.set("auth", json!({"token_env": token}));
+        }
+        if !headers.is_empty() {
+            self.set("headers_env", headers);
+        }
+        Ok(vec![url.to_owned()])
+    }
+
+    fn url(&mut self, written: &str) -> Result<String, Obstacle> {
+        let mut template = String::new();
+        for piece in self.expander.pieces(written) {
+            let Piece::Text(text) = piece else {
+                template += &self.template(vec![piece], &[])?;
+                continue;
+            };
+            let plain = |range| literal(text.get(range).unwrap_or_default());
+            let mut from = 0;
+            for secret in known_servers::secrets_in_url(&text) {
+                let name = self.variable_for("key", text.get(secret.clone()).unwrap_or_default());
+                template += &format!("{}${{{name}}}", plain(from..secret.start));
+                from = secret.end;
+            }
+            template += &plain(from..text.len());
+        }
+        Ok(template)
+    }
+
+    /// The variable that will hold `written`. An inline value stays in the client's file, in the gateway's entry.
+    fn variable_for(&mut self, purpose: &str, written: &str) -> String {
+        let pieces = self.expander.pieces(written);
+        if let [Piece::Variable { name, default: None }] = pieces.as_slice() {
+            return self.passed.forward(self.client(), name, false, None);
+        }
+        let name = self.passed.bind(&variable_name(&[self.name, purpose]), written);
+        if matches!(pieces.as_slice(), [Piece::Text(_)]) {
+            self.warnings.push(format!(
+                "its inline {purpose} is now the variable {name}, set in the `env` of the gateway's entry; \
+                 to run the gateway elsewhere, export {name} there"
+            ));
+        }
+        name
+    }
+}

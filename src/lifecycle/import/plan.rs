@@ -1,0 +1,71 @@
+//! What `setup` and `import` will do, worked out in memory before anything is written.
+
+use std::path::PathBuf;
+
+use super::migration::Migration;
+use super::options::ImportOptions;
+use super::report::{MovedServer, ScopeReport};
+use crate::lifecycle::client_file::ClientFile;
+use crate::lifecycle::files::Files;
+use crate::lifecycle::places::Places;
+use crate::lifecycle::scope::Scope;
+use crate::lifecycle::{gateway_config, undo};
+use crate::support::error::{Error, Result};
+
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    pub reports: Vec<ScopeReport>,
+    /// One for each file that is left alone because something is wrong with it.
+    pub errors: Vec<Error>,
+    pub files: Files,
+    /// The client files that change.
+    edited: Vec<PathBuf>,
+}
+
+impl Plan {
+    pub(crate) fn make(chosen: &[ClientFile], options: &ImportOptions, places: &Places) -> Result<Self> {
+        // A bad `REEFLEX_*` variable would otherwise be blamed on every server.
+        gateway_config::check(&serde_json::json!(
+            {"name": "any", "command": "any", "target": {"system": "any", "environment": "dev"}}
+        ))?;
+        let mut plan = Self::default();
+        for file in chosen {
+            let (files, edited, reports) = (plan.files.clone(), plan.edited.len(), plan.reports.len());
+            if let Err(error) = plan.migrate(file, options, &file.places(places)) {
+                plan.files = files;
+                plan.edited.truncate(edited);
+                plan.reports.truncate(reports);
+                plan.errors.push(error);
+            }
+        }
+        undo::record(&plan.edited, &mut plan.files)?;
+        Ok(plan)
+    }
+
+    fn migrate(&mut self, file: &ClientFile, options: &ImportOptions, places: &Places) -> Result<()> {
+        let scopes = Scope::all_in(file, places, &mut self.files)?;
+        if scopes.is_empty() && options.only.is_none() {
+            let label = format!("{} ({})", file.client.id, file.path.display());
+            self.reports.push(ScopeReport { label, ..ScopeReport::default() });
+        }
+        for scope in &scopes {
+            let is_wanted = |name: &String| scope.direct().any(|server| server.name == *name);
+            match &options.only {
+                Some(name) if !is_wanted(name) => {}
+                Some(name) if self.moved().next().is_some() => {
+                    let left = vec![(name.clone(), "it is another server of the same name; import it too".into())];
+                    self.reports.push(ScopeReport { label: scope.label(), left, ..ScopeReport::default() });
+                }
+                _ => {
+                    let report = Migration::new(scope, options, places, &mut self.files, &mut self.edited).run()?;
+                    self.reports.push(report);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn moved(&self) -> impl Iterator<Item = &MovedServer> {
+        self.reports.iter().flat_map(|report| &report.moved)
+    }
+}

@@ -1,0 +1,59 @@
+//! Tells a client's entry for the gateway from its entries for other servers.
+
+use super::clients::Launch;
+use super::known_servers;
+
+pub(super) const NAME: &str = "reeflex-mcp";
+pub(super) const CONFIG_FILE: &str = "reeflex-mcp.yaml";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Gateway,
+    /// Governed on its own, by `reeflex-mcp wrap`.
+    Wrapped,
+    /// Reached without any gateway.
+    Direct,
+}
+
+/// Servers are moved behind whatever this calls the gateway, so a mere mention of our name is not enough.
+pub(super) fn role(name: &str, launch: Launch<'_>) -> Role {
+    let command = [vec![launch.program().unwrap_or_default().to_owned()], launch.args()].concat();
+    let next = |index: usize| command.get(index + 1).map_or("", String::as_str);
+    let starts_us = |(index, word): &(usize, &String)| {
+        let is_package = !word.starts_with(['/', '.', '~', '$', '-']) && !word.contains('\\');
+        let has_our_flag = ["--config", "--transport", "wrap"].iter().any(|flag| next(*index).starts_with(flag));
+        known_servers::is_named(word, NAME) && (*index == 0 || is_package || has_our_flag)
+    };
+    let names_our_config = |(index, word): (usize, &String)| word == "--config" && next(index).ends_with(CONFIG_FILE);
+    match command.iter().enumerate().rfind(starts_us).map(|(index, _)| index) {
+        start if (start.is_some() || name == NAME) && next(start.unwrap_or(0)) == "wrap" => Role::Wrapped,
+        None if name != NAME && !command.iter().enumerate().any(names_our_config) => Role::Direct,
+        _ => Role::Gateway,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::lifecycle::clients::ALL;
+
+    #[test]
+    fn tells_the_gateway_from_servers_that_only_mention_it() {
+        for (command, args, expected) in [
+            ("/opt/bin/reeflex-mcp", json!([]), Role::Gateway),
+            ("python3", json!(["-m", "reeflex_mcp"]), Role::Gateway),
+            ("uvx", json!(["-q", "reeflex-mcp==0.1.5"]), Role::Gateway),
+            ("docker", json!(["run", "-i", "ghcr.io/acme/reeflex-mcp:1"]), Role::Gateway),
+            ("env", json!(["A=1", "/opt/bin/reeflex-mcp", "--config", "/a.yaml"]), Role::Gateway),
+            ("reeflex-mcp", json!(["wrap", "--", "npx", "server"]), Role::Wrapped),
+            ("npx", json!(["-y", "server-filesystem", "/src/reeflex-mcp"]), Role::Direct),
+            ("npx", json!(["reeflex-mcp-docs"]), Role::Direct),
+            ("/src/reeflex-mcp/venv/bin/python", json!(["server.py"]), Role::Direct),
+        ] {
+            let entry = json!({"command": command, "args": args});
+            assert_eq!(role("any", ALL[0].launch(&entry)), expected, "{command} {args}");
+        }
+    }
+}
