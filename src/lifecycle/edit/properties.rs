@@ -64,8 +64,8 @@ fn toml() -> impl Strategy<Value = (String, Syntax)> {
     });
     let inline = one_of(&[
         "servers = { s0 = { command = 'a' }, \"s1\" = { env = { A = '}' } } } # keep\n",
-        "servers = { s0 = { env.A = 'a', args = [\n  'a', # keep\n  'b' # keep\n] }, s1.command = 'a' }\n",
-        "servers = { # keep\n  s0 = { args = [ # keep\n] }, # keep\n  s1 = {} # keep\n}\n",
+        "servers = { s0 = { env.A = 'a', args = [\n  'a', # inside\n  'b' # inside\n] }, s1.command = 'a' }\n",
+        "servers = { # keep\n  s0 = { args = [ # inside\n] }, # keep\n  s1 = {} # keep\n}\n",
     ])
     .prop_map(str::to_owned);
     prop_oneof![4 => headed, 1 => inline].prop_map(|text| (text, Syntax::Toml))

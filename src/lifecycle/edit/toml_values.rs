@@ -84,3 +84,20 @@ pub(super) fn remove(table: &mut InlineTable, keys: &[&str]) {
     }
     table.set_trailing(comments + text_of(Some(table.trailing())));
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_new_item_follows_the_layout_and_leaves_comments_on_their_lines() {
+        for (before, after) in [
+            ("[]", "[\"b\"]"),
+            ("[ 'a' ]", "[ 'a', \"b\" ]"),
+            ("[\n  'a', # why\n]", "[\n  'a', # why\n  \"b\",\n]"),
+            ("[\n  'a' # why\n]", "[\n  'a', # why\n  \"b\"\n]"),
+        ] {
+            let mut list: toml_edit::Value = before.parse().unwrap();
+            super::push(list.as_array_mut().unwrap(), "b").unwrap();
+            assert_eq!(list.to_string(), after);
+        }
+    }
+}

@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 use serde_yaml::{Mapping, Value as Yaml};
-use yaml_edit::{Sequence, YamlFile, YamlNode};
+use yaml_edit::{Document, Sequence, YamlFile, YamlNode};
 
 use super::text::{line_end, line_start, newline, replaced};
 use super::yaml_style::{block, flow, json};
@@ -62,30 +62,34 @@ fn accept(text: &str, edited: Option<String>, change: impl FnOnce(&mut Mapping) 
     })
 }
 
-/// The file, and the map at its top level.
-fn parse(text: &str) -> Option<(YamlFile, yaml_edit::Mapping)> {
+/// The file, and its one document.
+fn parse(text: &str) -> Option<(YamlFile, Document)> {
     let file: YamlFile = text.parse().ok()?;
-    let top = file.ensure_document().as_mapping()?;
-    Some((file, top))
+    let document = file.ensure_document();
+    Some((file, document))
 }
 
-/// `value` as a node to put in `top`. A file in braces may be JSON, and must stay so.
-fn node(value: &Value, top: &yaml_edit::Mapping, write: fn(&Value) -> String) -> Option<YamlNode> {
-    let source = if top.is_flow_style() { json(value) } else { write(value) };
-    let document: yaml_edit::Document = source.parse().ok()?;
-    document.as_mapping().map(YamlNode::Mapping).or_else(|| document.as_scalar().map(YamlNode::Scalar))
+fn is_in_braces(document: &Document) -> bool {
+    document.as_mapping().is_some_and(|top| top.is_flow_style())
+}
+
+/// `value` as a node to put in `document`. A file in braces may be JSON, and must stay so.
+fn node(value: &Value, document: &Document, write: fn(&Value) -> String) -> Option<YamlNode> {
+    let source = if is_in_braces(document) { json(value) } else { write(value) };
+    let parsed: Document = source.parse().ok()?;
+    parsed.as_mapping().map(YamlNode::Mapping).or_else(|| parsed.as_scalar().map(YamlNode::Scalar))
 }
 
 fn with_upstreams(text: &str, items: &[ListItem<'_>]) -> Option<String> {
-    let (file, top) = parse(text)?;
-    if top.get_sequence(UPSTREAMS).is_none_or(|list| list.is_empty()) {
-        let empty = if top.is_flow_style() { Sequence::new_flow() } else { Sequence::new_pending_block() };
-        top.set(node(&UPSTREAMS.into(), &top, flow)?, empty);
+    let (file, document) = parse(text)?;
+    if document.get_sequence(UPSTREAMS).is_none_or(|list| list.is_empty()) {
+        let empty = if is_in_braces(&document) { Sequence::new_flow() } else { Sequence::new_pending_block() };
+        document.set(node(&UPSTREAMS.into(), &document, flow)?, empty);
     }
-    let list = top.get_sequence(UPSTREAMS)?;
+    let list = document.get_sequence(UPSTREAMS)?;
     let write = if list.is_flow_style() && !list.is_empty() { flow } else { block };
     for item in items {
-        list.push(node(item.value, &top, write)?);
+        list.push(node(item.value, &document, write)?);
     }
     Some(file.to_string())
 }
@@ -107,10 +111,10 @@ fn with_comments_on_last_upstreams(mut text: String, items: &[ListItem<'_>]) -> 
 }
 
 fn with_setting(text: &str, key: &str, value: &Value, comment: &str) -> Option<String> {
-    let (file, top) = parse(text)?;
-    top.set(node(&key.into(), &top, flow)?, node(value, &top, flow)?);
+    let (file, document) = parse(text)?;
+    document.set(node(&key.into(), &document, flow)?, node(value, &document, flow)?);
     let mut text = file.to_string();
-    if !top.is_flow_style() {
+    if !is_in_braces(&document) {
         let start = parse(&text)?.1.get(key)?.byte_range().start as usize;
         let line = line_start(&text, start);
         insert_line_above(&mut text, start, &format!("# {comment}"))?;
