@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures::{FutureExt, TryFutureExt};
 
-use crate::hook::{Handler, Handlers, ObligedCall};
+use crate::hook::{Handler, Obligations, ObligedCall};
 use crate::runtime::{Front, Runtime};
 use crate::{Config, Error, front};
 
@@ -60,7 +60,7 @@ impl GatewayBuilder {
 
     /// Connects to the upstreams. Fails if a required one is down, or an obligation has two handlers.
     pub async fn build(self) -> Result<Gateway, Error> {
-        let runtime = Runtime::start(self.config, Front::Embedded, Handlers::new(self.handlers)?).await?;
+        let runtime = Runtime::start(self.config, Front::Embedded, Obligations::with_handlers(self.handlers)?).await?;
         if let Err(error) = runtime.ready().await {
             runtime.shut_down().await;
             return Err(error);

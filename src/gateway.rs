@@ -2,21 +2,14 @@
 
 use std::sync::Arc;
 
-use rmcp::ErrorData;
-use rmcp::model::{CallToolRequestParams, CallToolResponse};
-
 use crate::hook::{Case, Refusal};
-use crate::model::{Caller, Client};
+use crate::model::{Caller, Client, ToolCall};
 use crate::runtime::{Runtime, Snapshot};
+use crate::wire::Answer;
 
-pub(crate) async fn call_tool(
-    runtime: &Runtime,
-    caller: &Caller,
-    client: &Arc<Client>,
-    params: CallToolRequestParams,
-) -> Result<CallToolResponse, ErrorData> {
+pub(crate) async fn call_tool(runtime: &Runtime, caller: &Caller, client: &Arc<Client>, call: ToolCall) -> Answer {
     let turn_away = async |refusal, snapshot: &Snapshot| {
-        Ok(snapshot.hook.turn_away(refusal, &params.name, &caller.agent, snapshot.config.mode).await)
+        Ok(snapshot.hook.turn_away(refusal, &call.name, &caller.agent, snapshot.config.mode).await)
     };
     let _slot = match runtime.admit() {
         Ok(slot) => slot,
@@ -26,18 +19,18 @@ pub(crate) async fn call_tool(
     // Route. A tool that cannot run is refused here, so that it spends no budget or approval.
     let (snapshot, route) = loop {
         let snapshot = runtime.snapshot();
-        match snapshot.upstreams.route(&params.name, &caller.tools).await {
+        match snapshot.upstreams.route(&call.name, &caller.tools).await {
             Ok(route) => break (snapshot, route),
             // A reload may have replaced the upstream that the call was waiting for.
             Err(_) if !Arc::ptr_eq(&snapshot, &runtime.snapshot()) => {}
-            Err(reason) => return turn_away(Refusal::unroutable(&params.name, reason), &snapshot).await,
+            Err(reason) => return turn_away(Refusal::unroutable(&call.name, reason), &snapshot).await,
         }
     };
     // From here one version of the config serves the call, whatever is reloaded meanwhile.
     let (hook, mode) = (&snapshot.hook, snapshot.config.mode);
 
     // Govern: classify, apply the guards, ask core, honour its obligations.
-    let mut case = Case::open(route.routed(params), &caller.agent, &client.meta, mode);
+    let mut case = Case::open(route.routed(call), &caller.agent, &client.meta, mode).await;
     let ruling = hook.govern(&mut case, &client.cancelled).await;
 
     // Dispatch. Nothing runs without a permit, and a permit is spent once.

@@ -47,6 +47,15 @@ pub use embed::{Gateway, GatewayBuilder};
 pub use hook::ObligedCall;
 pub use support::error::Error;
 
+/// The checks that `fuzz/` drives. No other build has them.
+#[cfg(fuzzing)]
+pub mod fuzzing {
+    pub use crate::classify::check_sql;
+    pub use crate::hook::check_redaction;
+    pub use crate::lifecycle::check_edits;
+    pub use crate::wire::checks::{check_frame, check_streams};
+}
+
 /// Every run tries the same cases, unless `PROPTEST_RNG_SEED` or `PROPTEST_CASES` asks for others.
 #[cfg(test)]
 fn seeded_properties() -> proptest::test_runner::Config {

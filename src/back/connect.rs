@@ -4,40 +4,34 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::RoleClient;
-use rmcp::model::{ProtocolVersion, Tool};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, RunningService, serve_client_with_lifecycle};
-use rmcp::transport::Transport;
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Upstream;
-use super::child::Child;
-use super::connection::Connection;
-use super::http::{self, Dialer};
-use super::listing::list_tools;
+use super::connection::{Connection, EXIT_PATIENCE};
+use super::listen::follow_list_changes;
+use super::lists::list_tools;
 use super::questions::Questions;
-use super::subscription::follow_list_changes;
 use super::switchboard::Switchboard;
-use super::switched::Switched;
-use crate::config::{Endpoint, Protocol};
-use crate::support::error::with_causes;
+use super::transport::{Adapter, Fault, Opened, Process};
+use super::upstream::Upstream;
+use crate::config::Protocol;
 use crate::support::text::clip;
-
-/// How long a child that closed its output gets to report its exit status.
-pub(super) const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+use crate::wire::Tool;
+use crate::wire::bridge::ProtocolVersion;
 
 /// A live connection, with all that must be stopped when it ends.
-pub(super) struct Link {
+pub(super) struct Connected {
     pub connection: Arc<Connection>,
     service: RunningService<RoleClient, Questions>,
-    child: Option<Child>,
+    process: Option<Process>,
     _list_changes: Option<AbortOnDropHandle<()>>,
 }
 
-impl Link {
+impl Connected {
     pub(super) async fn close(mut self) {
         let goodbye = self.service.close_with_timeout(Duration::from_secs(1));
-        let _ = tokio::join!(goodbye, futures::future::OptionFuture::from(self.child.take().map(Child::stop)));
+        let _ = tokio::join!(goodbye, futures::future::OptionFuture::from(self.process.as_mut().map(Process::stop)));
     }
 }
 
@@ -49,19 +43,17 @@ enum Unconnected {
 
 pub(super) struct Connector {
     upstream: Arc<Upstream>,
-    /// Outlives connections, with the OAuth token that it caches.
-    dialer: Option<Dialer>,
     /// Kept here, so that it is stopped properly when an attempt is cut short.
-    child: Option<Child>,
+    process: Option<Process>,
     step: &'static str,
 }
 
 impl Connector {
     pub(super) fn new(upstream: Arc<Upstream>) -> Self {
-        Self { upstream, dialer: None, child: None, step: "" }
+        Self { upstream, process: None, step: "" }
     }
 
-    pub(super) async fn connect(&mut self) -> Result<(Link, Vec<Tool>), String> {
+    pub(super) async fn connect(&mut self) -> Result<(Connected, Vec<Arc<Tool>>), String> {
         let (limit, retired) = (self.upstream.config.connect_timeout, self.upstream.retired.clone());
         let reason = match timeout(limit, retired.run_until_cancelled(self.negotiate())).await {
             Ok(Some(Ok(connected))) => return Ok(connected),
@@ -73,25 +65,25 @@ impl Connector {
                 self.step
             ),
         };
-        self.stop_child().await;
+        self.stop_process().await;
         Err(reason)
     }
 
-    async fn stop_child(&mut self) {
-        if let Some(child) = &mut self.child {
-            child.wait_until_stopped().await;
+    async fn stop_process(&mut self) {
+        if let Some(process) = &mut self.process {
+            process.stop().await;
         }
-        self.child = None;
+        self.process = None;
     }
 
     /// `initialize` goes first, because an old server may exit on anything else.
-    async fn negotiate(&mut self) -> Result<(Link, Vec<Tool>), Unconnected> {
+    async fn negotiate(&mut self) -> Result<(Connected, Vec<Arc<Tool>>), Unconnected> {
         let modern = || ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] };
         let protocol = self.upstream.config.protocol;
         match self.attempt(if protocol == Protocol::Modern { modern() } else { ClientLifecycleMode::Initialize }).await
         {
             Err(Unconnected::Declined(reason)) if protocol == Protocol::Auto => {
-                self.stop_child().await;
+                self.stop_process().await;
                 self.attempt(modern()).await.map_err(|(Unconnected::Declined(second) | Unconnected::Failed(second))| {
                     Unconnected::Failed(format!("initialize: {reason}; then server/discover: {second}"))
                 })
@@ -100,42 +92,31 @@ impl Connector {
         }
     }
 
-    async fn attempt(&mut self, lifecycle: ClientLifecycleMode) -> Result<(Link, Vec<Tool>), Unconnected> {
+    async fn attempt(&mut self, lifecycle: ClientLifecycleMode) -> Result<(Connected, Vec<Arc<Tool>>), Unconnected> {
         let upstream = self.upstream.clone();
-        let (board, inbox) = Switchboard::new(upstream.clone());
-        let failed = |error: crate::Error| Unconnected::Failed(error.to_string());
+        let changed = upstream.clone();
+        let on_list_change = move |list| changed.list_changed(list);
+        let (board, inbox) = Switchboard::new(upstream.config.name.clone(), upstream.audience.clone(), on_list_change);
         self.step = "its handshake";
-        let service = match &upstream.config.endpoint {
-            Endpoint::Child(config) => {
-                let (child, pipes) = Child::start(&upstream.config.name, config, board.clone()).map_err(failed)?;
-                self.child = Some(child);
-                self.shake_hands(Switched::new(pipes, board.clone(), inbox), &board, lifecycle).await?
-            }
-            Endpoint::Http(config) => {
-                let dialer = match self.dialer.take() {
-                    Some(dialer) => dialer,
-                    None => Dialer::new(config).map_err(failed)?,
-                };
-                let transport = self.dialer.insert(dialer).transport(config, board.clone()).map_err(failed)?;
-                self.shake_hands(Switched::new(transport, board.clone(), inbox), &board, lifecycle).await?
-            }
-        };
+        let Opened { channel, process } =
+            upstream.transport.open(board.clone()).map_err(|error| Unconnected::Failed(error.to_string()))?;
+        self.process = process;
+        let service = self.shake_hands(Adapter { channel, inbox }, &board, lifecycle).await?;
         let info = service.peer_info().ok_or_else(|| Unconnected::Failed("it did not introduce itself".into()))?;
-        let connection = Arc::new(Connection::new(service.peer().clone(), info, board, self.child.is_none()));
+        let connection = Arc::new(Connection::new(service.peer().clone(), info, board, self.process.is_some()));
         self.step = "its answer to tools/list";
         let list_changes = follow_list_changes(&connection).await;
         let tools = list_tools(&connection, &upstream.config).await.map_err(Unconnected::Failed)?;
-        Ok((Link { connection, service, child: self.child.take(), _list_changes: list_changes }, tools))
+        Ok((Connected { connection, service, process: self.process.take(), _list_changes: list_changes }, tools))
     }
 
     async fn shake_hands(
         &self,
-        transport: impl Transport<RoleClient> + 'static,
+        transport: Adapter,
         board: &Arc<Switchboard>,
         lifecycle: ClientLifecycleMode,
     ) -> Result<RunningService<RoleClient, Questions>, Unconnected> {
-        let handshake =
-            serve_client_with_lifecycle(Questions::new(self.upstream.audience.clone()), transport, lifecycle);
+        let handshake = serve_client_with_lifecycle(Questions(board.clone()), transport, lifecycle);
         let error = tokio::select! {
             biased;
             outcome = handshake => match outcome {
@@ -151,12 +132,12 @@ impl Connector {
             error @ ClientInitializeError::NoCompatibleProtocolVersion { .. } => {
                 Unconnected::Declined(error.to_string())
             }
-            ClientInitializeError::TransportError { error, .. } if self.child.is_none() => match http::fault_in(&error)
-            {
-                Some(fault) if fault.may_be_the_wrong_era() => Unconnected::Declined(fault.to_string()),
-                Some(fault) => Unconnected::Failed(fault.to_string()),
-                None => Unconnected::Failed(with_causes(&*error.error)),
-            },
+            ClientInitializeError::TransportError { error, .. } if self.process.is_none() => {
+                match Fault::within(&error) {
+                    fault if fault.may_be_the_wrong_era() => Unconnected::Declined(fault.to_string()),
+                    fault => Unconnected::Failed(fault.to_string()),
+                }
+            }
             ClientInitializeError::TransportError { .. } | ClientInitializeError::ConnectionClosed(_) => {
                 Unconnected::Failed(
                     timeout(EXIT_PATIENCE, board.lost()).await.unwrap_or_else(|_| "it closed the connection".into()),

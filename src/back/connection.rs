@@ -1,35 +1,33 @@
-//! One request to a connected upstream: its `_meta`, its progress, its time-out and its end.
+//! A connected upstream, and the life of each request to it: its `_meta`, its time-out and its end.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use rmcp::model::{
-    ClientRequest, CustomNotification, CustomRequest, GetExtensions, JsonObject, RequestMetaObject, ServerPeerInfo,
-};
-use rmcp::service::PeerRequestOptions;
+use rmcp::model::{GetExtensions, ServerPeerInfo};
+use rmcp::service::{PeerRequestOptions, RequestHandle};
 use rmcp::{Peer, RoleClient, ServiceError};
-use serde_json::Value;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
-use super::connect::EXIT_PATIENCE;
-use super::line::{Line, Notice};
-use super::pending::Pending;
+use super::exchange::{Errand, Exchange, Reached};
+use super::method::Method;
 use super::switchboard::Switchboard;
-use super::{Method, http};
-use crate::model::{Client, Failure, Mask};
+use super::transport::Fault;
+use crate::model::{Client, Failure};
+use crate::wire::{Fields, Json, JsonRef, JsonWriter, Key, Kind, bridge};
 
-/// The time-out while a person may be answering the upstream's question.
-const ASKING_TIMEOUT: Duration = Duration::from_secs(600);
-const RESERVED_META: &str = "io.modelcontextprotocol/";
+/// How long a child that closed its output gets to report its exit status.
+pub(super) const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+/// An upstream may go on with an abandoned call, so for this long it still counts as a possible cause.
+const ABANDONED_FOR: Duration = Duration::from_secs(30);
 
 pub(super) struct Connection {
     pub peer: Peer<RoleClient>,
     pub info: Arc<ServerPeerInfo>,
     board: Arc<Switchboard>,
-    over_http: bool,
+    is_process: bool,
     has_served: AtomicBool,
     exchanges: TaskTracker,
     reservations: TaskTracker,
@@ -40,19 +38,24 @@ impl Connection {
         peer: Peer<RoleClient>,
         info: Arc<ServerPeerInfo>,
         board: Arc<Switchboard>,
-        over_http: bool,
+        is_process: bool,
     ) -> Self {
         let (exchanges, reservations) = (TaskTracker::new(), TaskTracker::new());
-        Self { peer, info, board, over_http, has_served: AtomicBool::new(false), exchanges, reservations }
+        Self { peer, info, board, is_process, has_served: AtomicBool::new(false), exchanges, reservations }
     }
 
     pub(super) fn is_modern(&self) -> bool {
         !self.info.protocol_version.has_initialize()
     }
 
+    /// Whether parts of each request are repeated in HTTP headers.
+    pub(super) fn mirrors_requests(&self) -> bool {
+        !self.is_process && self.is_modern()
+    }
+
     /// Whether it has a session that the server could forget.
     pub(super) fn may_expire(&self) -> bool {
-        self.over_http && !self.is_modern()
+        !self.is_process && !self.is_modern()
     }
 
     /// Whether it has given some client a result.
@@ -89,133 +92,154 @@ impl Connection {
 
     pub(super) async fn tell_roots_changed(&self) {
         if !self.is_modern() {
-            let _ = self
-                .peer
-                .send_notification(CustomNotification::new("notifications/roots/list_changed", None).into())
-                .await;
+            let changed = bridge::notification_frame("notifications/roots/list_changed", Fields::new());
+            let _ = self.peer.send_notification(changed).await;
         }
     }
 
     pub(super) async fn request(
         &self,
         method: Method,
-        params: JsonObject,
+        params: Fields,
         client: Option<&Arc<Client>>,
         limit: Duration,
-    ) -> Result<JsonObject, Failure> {
-        let request = CustomRequest::new(method.as_str(), Some(params.into()));
-        self.exchange(request.into(), client, None, limit).await
+    ) -> Result<Fields, Failure> {
+        self.exchange(method.as_str(), params, Errand { client: client.cloned(), ..Errand::default() }, limit).await
     }
 
     /// Sends a request once. `limit` starts again with each report of progress.
     pub(super) async fn exchange(
         &self,
-        mut request: ClientRequest,
-        client: Option<&Arc<Client>>,
-        mask: Option<Mask>,
+        method: &str,
+        mut params: Fields,
+        errand: Errand,
         limit: Duration,
-    ) -> Result<JsonObject, Failure> {
+    ) -> Result<Fields, Failure> {
         let _in_flight = self.exchanges.token();
-        if client.is_some_and(|client| client.cancelled.is_cancelled()) {
-            return Err(Failure::Cancelled);
+        if let Some(client) = &errand.client {
+            if client.cancelled.is_cancelled() {
+                return Err(Failure::Cancelled);
+            }
+            if !client.meta.is_empty() || self.is_modern() {
+                *params.meta_mut() = self.meta_for(client);
+            }
         }
-        let (line, mut notices) = Line::open(client.cloned(), mask);
-        request.extensions_mut().insert(line);
-        let mut options = PeerRequestOptions::no_options();
-        options.meta = client.map(|client| self.meta_for(client));
-        let sent = self.peer.send_cancellable_request(request, options).await;
-        let sent = sent.map_err(|_| Failure::Unavailable("the connection has closed".into()))?;
-        let mut pending = Pending::new(sent, &self.board, client);
+        let mut frame = bridge::request_frame(method, &params, self.mirrors_requests());
+        let exchange = Exchange::new(errand, params);
+        frame.extensions_mut().insert(exchange.clone());
+        let handle = self.peer.send_cancellable_request(frame, PeerRequestOptions::no_options()).await;
+        let handle = handle.map_err(|_| Failure::Unavailable("the connection has closed".into()))?;
+        let mut pending = Pending { handle: Some(handle), exchange: &exchange, board: &self.board };
+        let client = exchange.errand.client.as_ref();
         let cancelled = async {
             if let Some(client) = client { client.cancelled.cancelled().await } else { std::future::pending().await }
         };
-        let deadline = sleep(limit);
-        tokio::pin!(cancelled, deadline);
-        loop {
-            tokio::select! {
-                biased;
-                () = &mut cancelled => return Err(Failure::Cancelled),
-                // Ahead of the answer, so that all that was sent before it is relayed before it.
-                Some(notice) = notices.next() => {
-                    match notice {
-                        Notice::Garbled(problem) => return Err(Failure::OutcomeUnknown(problem)),
-                        Notice::Asking(true) => deadline.as_mut().reset(Instant::now() + limit.max(ASKING_TIMEOUT)),
-                        Notice::Asking(false) | Notice::Progress(_) => deadline.as_mut().reset(Instant::now() + limit),
-                        _ if deadline.deadline() <= Instant::now() => return Err(Failure::TimedOut(limit)),
-                        _ => {}
-                    }
-                    if let Some(client) = client {
-                        timeout(limit, relay(notice, client, mask)).await.map_err(|_| Failure::TimedOut(limit))?;
-                    }
-                }
-                answer = pending.answer() => {
-                    // On another thread, a notice may have slipped in just ahead of the answer.
-                    while let (Some(notice), Some(client)) = (notices.next_waiting(), client) {
-                        let _ = timeout(limit, relay(notice, client, mask)).await;
-                    }
-                    self.has_served.fetch_or(client.is_some() && answer.is_ok(), Ordering::Relaxed);
-                    return match answer {
-                        Ok(result) => Ok(result),
-                        Err(error) => Err(self.explain(error).await),
-                    };
-                }
-                () = &mut deadline => return Err(Failure::TimedOut(limit)),
+        let ended_by = tokio::select! {
+            biased;
+            () = cancelled => return Err(Failure::Cancelled),
+            outcome = pending.ended_in_rmcp() => outcome.err(),
+            () = exchange.timed_out(limit) => Some(ServiceError::Timeout { timeout: limit }),
+        };
+        match (pending.end(), ended_by) {
+            (Some(Reached::Answer(answer)), _) => {
+                self.has_served.fetch_or(client.is_some() && answer.is_ok(), Ordering::Relaxed);
+                answer
             }
+            (Some(Reached::NotSent), Some(ServiceError::Timeout { .. })) => Err(Failure::Unavailable(format!(
+                "it did not take the request within {}s (call_timeout, or REEFLEX_MCP_CALL_TIMEOUT)",
+                limit.as_secs_f64()
+            ))),
+            (_, Some(ServiceError::Timeout { .. })) => Err(Failure::TimedOut(limit)),
+            (_, Some(ServiceError::TransportSend(error))) => Err(Fault::within(&error).into()),
+            (Some(Reached::NotSent), _) => Err(Failure::Unavailable(self.why_closed().await)),
+            _ => Err(Failure::OutcomeUnknown(self.why_closed().await)),
         }
     }
 
     /// The caller's `_meta`, less what describes its own link with us.
-    fn meta_for(&self, client: &Client) -> RequestMetaObject {
+    fn meta_for(&self, client: &Client) -> Fields {
         let mut meta = client.meta.clone();
-        meta.retain(|key, _| match key.strip_prefix(RESERVED_META) {
-            Some("protocolVersion") => false,
-            Some("clientInfo" | "clientCapabilities" | "logLevel") => self.is_modern(),
-            _ => key != "hold_id",
-        });
+        meta.remove(Key::MetaProtocolVersion);
+        meta.remove(Key::HoldId);
         if self.is_modern() {
-            let mut capabilities = client.capabilities();
-            // Tasks would let work go on outside a decided call.
-            capabilities.extra.shift_remove("tasks");
-            capabilities
-                .extensions
-                .iter_mut()
-                .for_each(|extensions| drop(extensions.remove("io.modelcontextprotocol/tasks")));
-            meta.set_client_capabilities(capabilities);
-            meta.extend(
-                JsonObject::from_iter(
-                    client.log_level.map(|level| (format!("{RESERVED_META}logLevel"), level.as_str().into())),
-                )
-                .into(),
-            );
+            meta.set(Key::MetaCapabilities, without_tasks(client.capabilities.view()));
+            client.log_level.inspect(|level| meta.set(Key::MetaLogLevel, Json::of(level.as_str())));
+        } else {
+            [Key::MetaClientInfo, Key::MetaCapabilities, Key::MetaLogLevel]
+                .into_iter()
+                .for_each(|key| meta.set(key, None));
         }
         meta
     }
 
-    async fn explain(&self, error: ServiceError) -> Failure {
-        match error {
-            ServiceError::McpError(error) => Failure::Answered(error),
-            ServiceError::TransportSend(error) if self.over_http => http::fault_in(&error)
-                .map_or_else(|| Failure::OutcomeUnknown("the connection failed".into()), http::Fault::as_failure),
-            _ if self.over_http => Failure::OutcomeUnknown("the connection closed before the answer came".into()),
-            _ => Failure::OutcomeUnknown(
-                timeout(EXIT_PATIENCE, self.lost()).await.unwrap_or_else(|_| "it has stopped reading its input".into()),
-            ),
+    async fn why_closed(&self) -> String {
+        if !self.is_process {
+            return "the connection closed before the answer came".into();
         }
+        timeout(EXIT_PATIENCE, self.lost()).await.unwrap_or_else(|_| "it has stopped reading its input".into())
     }
 }
 
-async fn relay(notice: Notice, client: &Client, mask: Option<Mask>) {
-    let (method, mut params) = match notice {
-        Notice::Progress(params) if client.meta.contains_key("progressToken") => ("notifications/progress", params),
-        Notice::Log(params) if client.wants_log(&params) => ("notifications/message", params),
-        Notice::ElicitationComplete(params) if !client.modern => ("notifications/elicitation/complete", params),
-        _ => return,
-    };
-    if let Some(mask) = mask {
-        mask(&mut params);
+/// Tasks would let work go on outside a decided call.
+fn without_tasks(capabilities: JsonRef<'_>) -> Json {
+    let mut out = JsonWriter::default();
+    out.object(|out| {
+        for (feature, settings) in capabilities.members().filter(|(feature, _)| !feature.is_text("tasks")) {
+            if feature.is_text("extensions") && settings.is(Kind::Object) {
+                let others = settings.members().filter(|(name, _)| !name.is_text("io.modelcontextprotocol/tasks"));
+                out.same_key(feature).object(|out| others.for_each(|(name, value)| out.same_key(name).value(value)));
+            } else {
+                out.same_key(feature).value(settings);
+            }
+        }
+    });
+    out.finish()
+}
+
+/// A request that awaits its answer. If it ends with none, the upstream is told to stop.
+struct Pending<'a> {
+    handle: Option<RequestHandle<RoleClient>>,
+    exchange: &'a Exchange,
+    board: &'a Arc<Switchboard>,
+}
+
+impl Pending<'_> {
+    async fn ended_in_rmcp(&mut self) -> Result<(), ServiceError> {
+        let Some(handle) = &mut self.handle else { return Err(ServiceError::TransportClosed) };
+        let outcome = (&mut handle.rx).await.unwrap_or(Err(ServiceError::TransportClosed)).map(drop);
+        if outcome.is_err() {
+            // There is nothing left to cancel.
+            self.handle.take().inspect(|handle| self.board.hang_up(&handle.id));
+        }
+        outcome
     }
-    if let Some(token) = params.get_mut("progressToken") {
-        *token = client.meta.get("progressToken").cloned().unwrap_or(Value::Null);
+
+    fn end(&mut self) -> Option<Reached> {
+        let reached = self.exchange.end();
+        let may_still_run = matches!(reached, Some(Reached::Sent | Reached::Answer(Err(Failure::OutcomeUnknown(_)))));
+        match self.handle.take() {
+            Some(handle) if may_still_run => self.abandon(handle),
+            Some(handle) => self.board.hang_up(&handle.id),
+            None => {}
+        }
+        reached
     }
-    client.notify(method, params).await;
+
+    fn abandon(&self, handle: RequestHandle<RoleClient>) {
+        let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
+        let reason = self.exchange.errand.client.as_ref().and_then(|client| client.cancel_reason.get().cloned());
+        let (board, id) = (self.board.clone(), handle.id.clone());
+        runtime.spawn(async move {
+            let reason = reason.unwrap_or_else(|| "the caller is no longer waiting".into());
+            let _ = timeout(ABANDONED_FOR, handle.cancel(Some(reason))).await;
+            sleep(ABANDONED_FOR).await;
+            board.hang_up(&id);
+        });
+    }
+}
+
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        self.end();
+    }
 }

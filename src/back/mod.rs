@@ -3,32 +3,30 @@
 //! A tool is called in one place, `Route::dispatch`, and only with a `Permit`.
 
 mod catalog;
-mod child;
 mod connect;
 mod connection;
-mod http;
-mod launch;
-mod line;
+mod exchange;
+mod listen;
 mod listing;
+mod lists;
+mod member;
 mod method;
-mod names;
-mod output;
-mod pending;
+mod pages;
 mod questions;
 mod route;
+mod subscribing;
 mod subscription;
 mod supervisor;
 mod switchboard;
-mod switched;
-mod tool_result;
+mod transport;
 mod upstream;
 mod upstreams;
 
 pub(crate) use catalog::{Catalog, Entry};
-pub(crate) use launch::check_variables;
-pub(crate) use listing::Listing;
+pub(crate) use listing::{Item, Listing};
+pub(crate) use member::Member;
 pub(crate) use method::Method;
 pub(crate) use subscription::Subscription;
 pub(crate) use supervisor::Supervision;
-pub(crate) use upstream::Upstream;
-pub(crate) use upstreams::{Member, Upstreams};
+pub(crate) use transport::check_variables;
+pub(crate) use upstreams::Upstreams;

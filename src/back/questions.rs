@@ -2,68 +2,58 @@
 
 use std::sync::Arc;
 
-use rmcp::model::{
-    ClientCapabilities, ClientConfig, ClientResult, CustomRequest, ErrorCode, Implementation, ProtocolVersion,
-    ServerNotification, ServerRequest,
-};
+use rmcp::model::{ClientCapabilities, ClientConfig, ClientResult, ServerNotification, ServerRequest};
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleClient, Service};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::line::{Causes, Notice};
-use crate::model::Audience;
+use super::switchboard::{Question, Switchboard, principal};
+use crate::model::Mask;
+use crate::support::text::clip;
+use crate::wire::bridge::{self, ErrorCode, Implementation, ProtocolVersion};
+use crate::wire::{Answer, RpcError};
 
-pub(super) struct Questions {
-    audience: Arc<Audience>,
-}
+pub(super) struct Questions(pub Arc<Switchboard>);
 
 impl Questions {
-    pub(super) fn new(audience: Arc<Audience>) -> Self {
-        Self { audience }
-    }
-
     async fn relay(
         &self,
-        request: CustomRequest,
-        mut context: RequestContext<RoleClient>,
-    ) -> Result<ClientResult, ErrorData> {
-        let CustomRequest { method, mut params, .. } = request;
-        let refuse = |why| {
-            ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("reeflex-mcp: cannot relay {method}: {why}"), None)
-        };
-        let causes: Causes = context.extensions.remove().unwrap_or_default();
-        let cause = causes.principal();
-        let client = match &self.audience.sole {
-            Some(sole) => match context.ct.run_until_cancelled(sole.wait()).await.flatten() {
-                Some(client) => Some(client),
-                None => cause.and_then(|line| line.client.clone()),
-            },
+        method: &str,
+        Question { params, causes }: Question,
+        context: &RequestContext<RoleClient>,
+    ) -> Answer {
+        let refuse =
+            |why| RpcError::ours(ErrorCode::METHOD_NOT_FOUND, format!("cannot relay {}: {why}", clip(method, 256)));
+        let (caller, mask) = principal(&causes).unzip();
+        let client = match &self.0.audience.sole {
+            Some(sole) => context.ct.run_until_cancelled(sole.wait()).await.flatten().or_else(|| caller.cloned()),
             // Upstreams keep roots for the session, which every HTTP client shares.
             None if method == "roots/list" => return Err(refuse("roots are relayed only over stdio")),
-            None => cause.and_then(|line| line.client.clone()),
+            None => caller.cloned(),
         };
         let client = client.ok_or_else(|| refuse("no single client is known to have caused it and able to answer"))?;
-        if let (Some(mask), Some(Value::Object(params))) = (cause.and_then(|line| line.mask), &mut params) {
-            mask(params);
-        }
-        causes.0.iter().for_each(|line| line.tell(Notice::Asking(true)));
-        let answer = client.ask(&method, params, Some(context.peer), &context.ct).await;
-        causes.0.iter().for_each(|line| line.tell(Notice::Asking(false)));
+        let params = Mask::over(mask.flatten(), params).await;
+        let on_progress = async |report| {
+            let _ = context.peer.send_notification(bridge::notification_frame("notifications/progress", report)).await;
+        };
+        causes.iter().for_each(|cause| cause.question_opened());
+        let answer = client.ask(method, params, &context.ct, on_progress).await;
+        causes.iter().for_each(|cause| cause.question_closed());
         answer
     }
 }
 
 impl Service<RoleClient> for Questions {
+    /// rmcp gets an empty result, which is right for a ping. Any other answer waits in the switchboard.
     async fn handle_request(
         &self,
         request: ServerRequest,
-        context: RequestContext<RoleClient>,
+        mut context: RequestContext<RoleClient>,
     ) -> Result<ClientResult, ErrorData> {
-        match request {
-            ServerRequest::PingRequest(_) => Ok(ClientResult::empty(())),
-            ServerRequest::CustomRequest(request) => self.relay(request, context).await,
-            _ => Err(ErrorData::invalid_request("reeflex-mcp: the request cannot be relayed", None)),
+        if let (ServerRequest::CustomRequest(request), Some(question)) = (request, context.extensions.remove()) {
+            self.0.answer_question(&context.id, self.relay(&request.method, question, &context).await);
         }
+        Ok(ClientResult::empty(()))
     }
 
     /// The switchboard has taken every notification that matters.
@@ -77,7 +67,7 @@ impl Service<RoleClient> for Questions {
 
     fn get_info(&self) -> ClientConfig {
         let mut offered = json!({"sampling": {"tools": {}}, "elicitation": {"form": {}, "url": {}}});
-        if self.audience.sole.is_some() {
+        if self.0.audience.sole.is_some() {
             offered["roots"] = json!({"listChanged": true});
         }
         let capabilities: ClientCapabilities = serde_json::from_value(offered).unwrap_or_default();

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use rmcp::model::{CallToolRequest, CallToolRequestParams, CallToolResponse};
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::connection::Connection;
-use super::tool_result::tool_response;
+use super::exchange::Errand;
 use super::{Entry, Upstreams};
 use crate::config::ToolFilter;
 use crate::hook::Permit;
-use crate::model::{Client, Failure, RoutedCall};
+use crate::model::{Client, Failure, RoutedCall, ToolCall};
+use crate::support::offload::Effort;
+use crate::wire::{Fields, Json, Key, Kind};
 
 /// A tool, on a connection that was up a moment ago.
 pub(crate) struct Route {
@@ -22,7 +23,7 @@ pub(crate) struct Route {
 impl Upstreams {
     /// The error says why the upstream is unavailable. It is `None` for an unknown or hidden tool.
     pub(crate) async fn route(&self, name: &str, filter: &ToolFilter) -> Result<Route, Option<String>> {
-        let known = self.catalog().find(name).cloned();
+        let known = self.catalog().await.find(name).cloned();
         if let Some(entry) = &known {
             // Wait out a reconnection first, because the tools may differ afterwards.
             let _ = entry.member.upstream.connection().await;
@@ -40,40 +41,40 @@ impl Upstreams {
     }
 }
 
-impl Entry {
-    pub(crate) fn routed(&self, mut params: CallToolRequestParams) -> RoutedCall {
-        params.name = self.tool.name.clone();
-        RoutedCall {
-            full_name: self.full_name.clone(),
-            upstream: self.member.config.clone(),
-            classifier: self.classifier.clone(),
-            params,
-        }
-    }
-}
-
 impl Route {
-    pub(crate) fn routed(&self, params: CallToolRequestParams) -> RoutedCall {
-        self.entry.routed(params)
+    pub(crate) fn routed(&self, call: ToolCall) -> RoutedCall {
+        self.entry.routed(call)
     }
 
     /// Runs the permitted call, at most once.
-    pub(crate) async fn dispatch(self, permit: Permit, client: &Arc<Client>) -> Result<CallToolResponse, Failure> {
-        let (params, mask) = permit.redeem();
-        let timeout = self.entry.member.config.call_timeout;
-        let send = async |connection: &Connection, params| {
-            connection.exchange(CallToolRequest::new(params).into(), Some(client), mask, timeout).await
+    pub(crate) async fn dispatch(self, permit: Permit, client: &Arc<Client>) -> Result<Fields, Failure> {
+        let Entry { member, tool, .. } = &*self.entry;
+        let redeemed = permit.redeem(&member.config.name, &tool.name);
+        let (call, mask) = redeemed.ok_or_else(|| Failure::Unavailable("the permit is for another tool".into()))?;
+        let send = async |connection: &Connection, call: ToolCall| {
+            let headers = if connection.mirrors_requests() { self.mirrored(&call).await } else { Vec::new() };
+            let errand = Errand { client: Some(client.clone()), mask, headers };
+            connection.exchange("tools/call", call.into_params(), errand, member.config.call_timeout).await
         };
         // The upstream may have restarted while core was deciding.
         let connection =
             if self.connection.is_lost() { self.successor(&self.connection).await? } else { self.connection.clone() };
-        let spare = connection.may_expire().then(|| params.clone());
-        let answer = match (send(&connection, params).await, spare) {
+        let spare = connection.may_expire().then(|| call.clone());
+        let answer = match (send(&connection, call).await, spare) {
             // The server refuses everything on that session, so it has not looked at the call.
-            (Err(Failure::SessionExpired), Some(params)) => send(&*self.successor(&connection).await?, params).await,
+            (Err(Failure::SessionExpired), Some(call)) => send(&*self.successor(&connection).await?, call).await,
             (answer, _) => answer,
         };
-        tool_response(answer?, mask.is_some())
+        tool_result(answer?).ok_or_else(|| Failure::OutcomeUnknown("its reply is not a valid tool result".into()))
+    }
+
+    /// The `Mcp-Param-*` headers of a call.
+    async fn mirrored(&self, call: &ToolCall) -> Vec<(http::HeaderName, http::HeaderValue)> {
+        let (Some(arguments), tool) = (call.arguments.clone(), self.entry.tool.clone()) else { return Vec::new() };
+        let effort = Effort::scanning(arguments.len() * tool.mirrors.len());
+        effort
+            .spend(move || tool.mirrors.iter().filter_map(|mirror| mirror.header_for(arguments.view())).collect())
+            .await
     }
 
     /// The connection after `lost`, provided that the tool is still the one that was classified.
@@ -85,4 +86,17 @@ impl Route {
         }
         Ok(connection)
     }
+}
+
+/// Checks the members that every client reads. What is in them is the upstream's business.
+fn tool_result(mut result: Fields) -> Option<Fields> {
+    if result.asks_for_input() {
+        return result.is_valid_request_for_input().then_some(result);
+    }
+    // A task would let work go on outside a decided call, and we never offer to take one.
+    let is_task = result.has(Key::Task) && !result.has(Key::Content)
+        || result.view(Key::ResultType).is_some_and(|kind| kind.is_text("task"));
+    result.set_if_absent(Key::Content, || Json::EMPTY_ARRAY);
+    let is_valid = result.has_a(Key::Content, Kind::Array) && result.may_have_a(Key::IsError, Kind::Bool);
+    (is_valid && !is_task).then_some(result)
 }

@@ -4,16 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use rmcp::model::Tool;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::connect::{Connector, Link};
-use super::listing::list_tools;
+use super::connect::{Connected, Connector};
+use super::connection::Connection;
+use super::lists::list_tools;
 use super::upstream::{Phase, Upstream};
-use crate::config::{Endpoint, UpstreamConfig};
+use crate::config::UpstreamConfig;
 use crate::model::{Audience, Event, List};
+use crate::wire::Tool;
 
 const FIRST_DELAY: Duration = Duration::from_millis(100);
 /// Calls wait through a delay up to this long, instead of being refused.
@@ -74,13 +75,13 @@ impl Supervisor {
     async fn run(self) {
         let Upstream { config, retired, .. } = &*self.upstream;
         // Trying a URL is cheap, and starting a process is not.
-        let longest_delay = Duration::from_secs(if matches!(config.endpoint, Endpoint::Http(_)) { 5 } else { 30 });
+        let longest_delay = Duration::from_secs(if self.upstream.transport.is_process() { 30 } else { 5 });
         let mut connector = Connector::new(self.upstream.clone());
         let mut delay = FIRST_DELAY;
         while !retired.is_cancelled() {
             match connector.connect().await {
-                Ok((link, tools)) => {
-                    if let Some(reason) = self.serve(link, tools, &mut delay).await {
+                Ok((connected, tools)) => {
+                    if let Some(reason) = self.serve(connected, tools, &mut delay).await {
                         tracing::warn!("upstream '{}' was lost: {reason}; reconnecting", config.name);
                     }
                 }
@@ -94,9 +95,9 @@ impl Supervisor {
     }
 
     /// Serves one connection. Returns why it was lost, or `None` if the upstream was retired.
-    async fn serve(&self, link: Link, tools: Vec<Tool>, next_delay: &mut Duration) -> Option<String> {
+    async fn serve(&self, connected: Connected, tools: Vec<Arc<Tool>>, next_delay: &mut Duration) -> Option<String> {
         let Upstream { config, retired, .. } = &*self.upstream;
-        let (connection, connected_at) = (link.connection.clone(), Instant::now());
+        let (connection, connected_at) = (connected.connection.clone(), Instant::now());
         let target = &config.target;
         tracing::info!(
             "upstream '{}' connected ({} tool(s), target={}/{})",
@@ -110,7 +111,7 @@ impl Supervisor {
         let lost = tokio::select! {
             reason = connection.lost() => Some(reason),
             () = retired.cancelled() => None,
-            () = async { tokio::join!(self.upstream.send_log_level(&connection), self.keep_tools_current(&link)); } => None,
+            () = async { tokio::join!(self.upstream.send_log_level(&connection), self.keep_tools_current(&connection)); } => None,
         };
         if let Some(reason) = &lost {
             // A server that works is not kept waiting, however often it ends its sessions.
@@ -126,16 +127,16 @@ impl Supervisor {
                 halted.run_until_cancelled(connection.unreserved()).await;
             }
             halted.run_until_cancelled(connection.idle()).await;
-            link.close().await;
+            connected.close().await;
         });
-        if matches!(config.endpoint, Endpoint::Child(_)) {
+        if self.upstream.transport.is_process() {
             // Its successor may need a port or a lock that it holds.
             let _ = closing.await;
         }
         lost
     }
 
-    async fn keep_tools_current(&self, link: &Link) {
+    async fn keep_tools_current(&self, connection: &Connection) {
         let Upstream { config, status, .. } = &*self.upstream;
         let mut watcher = status.subscribe();
         while watcher.wait_for(|status| status.refreshes_wanted > status.refreshes_done).await.is_ok() {
@@ -143,7 +144,7 @@ impl Supervisor {
             status.send_modify(|status| {
                 (wanted, announced) = (status.refreshes_wanted, std::mem::take(&mut status.change_announced))
             });
-            let listed = list_tools(&link.connection, config).await;
+            let listed = list_tools(connection, config).await;
             let failed = listed
                 .as_ref()
                 .inspect_err(|reason| tracing::warn!("upstream '{}' keeps its old tools: {reason}", config.name))
@@ -157,7 +158,7 @@ impl Supervisor {
                 (status.refreshes_done, status.listed_at) = (wanted, Instant::now());
             });
             if differs || announced && !failed {
-                self.shared.audience.announce(Event::Changed(List::Tools));
+                self.shared.audience.announce(&Event::Changed(List::Tools));
             }
             if failed {
                 sleep(SHORT_DELAY).await;
@@ -176,7 +177,7 @@ impl Supervisor {
     }
 
     /// Changes phase, and tells clients if that changes what they can list.
-    fn enter(&self, phase: Phase, tools: Option<Vec<Tool>>) {
+    fn enter(&self, phase: Phase, tools: Option<Vec<Arc<Tool>>>) {
         let is_offered = |phase: &Phase| matches!(phase, Phase::Up(_) | Phase::Reconnecting);
         let mut lists_changed = false;
         self.upstream.status.send_modify(|status| {
@@ -198,7 +199,7 @@ impl Supervisor {
             lists
                 .into_iter()
                 .filter(|(_, offered)| *offered)
-                .for_each(|(list, _)| self.shared.audience.announce(Event::Changed(list)));
+                .for_each(|(list, _)| self.shared.audience.announce(&Event::Changed(list)));
         }
     }
 }

@@ -1,49 +1,94 @@
-//! Sorts what an upstream sends, as it arrives: to the call that caused it, or to all listeners.
+//! Stands between one connection's transport and rmcp. It joins payloads to the frames that go out, and takes them
+//! off the messages that come in.
 //!
-//! rmcp would handle each notification in a task of its own, and so let a result overtake its progress.
+//! Notifications never reach rmcp, which would handle each in a task of its own and so let a result overtake its
+//! progress. They go straight to the call that caused them, or to all listeners.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rmcp::model::{
-    ClientJsonRpcMessage, CustomNotification, CustomResult, GetExtensions, GetMeta, JsonObject, JsonRpcMessage,
-    ProgressToken, RequestId, ServerJsonRpcMessage, ServerNotification, ServerResult,
-};
-use serde::Deserialize;
-use serde_json::{Value, json};
-use tokio::sync::{mpsc, watch};
+use rmcp::model::{ClientJsonRpcMessage, ClientNotification, GetExtensions, JsonRpcMessage, ServerJsonRpcMessage};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 
-use super::line::{Causes, Line, Notice};
-use super::{Listing, Upstream};
-use crate::config::Endpoint;
-use crate::model::{Event, List};
-use crate::wire::convert;
+use super::exchange::Exchange;
+use crate::model::{Audience, Client, Event, Failure, List, Mask};
+use crate::support::limits;
+use crate::support::offload::Effort;
+use crate::wire::bridge::{self, RequestId};
+use crate::wire::{Answer, Encoded, Fields, Garbled, Json, JsonRef, Key, Message};
 
-pub(super) type Inbox = mpsc::UnboundedReceiver<ServerJsonRpcMessage>;
+const INBOX_FRAMES: usize = 64;
+/// With this many of an upstream's requests unanswered, or their answers unread, we stop reading from it.
+const OPEN_QUESTIONS: usize = 2 * limits::CALLS_IN_FLIGHT;
+
+/// The frames that wait for rmcp.
+pub(super) type Inbox = mpsc::Receiver<ServerJsonRpcMessage>;
 
 pub(super) struct Switchboard {
-    pub upstream: Arc<Upstream>,
-    lines: Mutex<HashMap<RequestId, Line>>,
-    /// Kept from rmcp, whose types would lose fields, until their requests hang up.
-    results: Mutex<HashMap<RequestId, JsonObject>>,
-    inbox: mpsc::UnboundedSender<ServerJsonRpcMessage>,
+    pub upstream: String,
+    pub audience: Arc<Audience>,
+    on_list_change: Box<dyn Fn(List) + Send + Sync>,
+    table: Mutex<Table>,
+    question_places: Arc<Semaphore>,
+    inbox: mpsc::Sender<ServerJsonRpcMessage>,
     lost: watch::Sender<Option<String>>,
 }
 
+#[derive(Default)]
+struct Table {
+    /// Our requests that have been sent.
+    exchanges: HashMap<RequestId, Arc<Exchange>>,
+    /// The requests that rmcp has made for itself, and whose answers it must see whole.
+    of_rmcp: HashSet<RequestId>,
+    /// The upstream's requests.
+    questions: HashMap<RequestId, OpenQuestion>,
+}
+
+struct OpenQuestion {
+    /// Sent in place of rmcp's own answer.
+    answer: Option<Answer>,
+    place: OwnedSemaphorePermit,
+}
+
+/// Rides on the frame of an upstream's request.
+#[derive(Clone)]
+pub(super) struct Question {
+    pub params: Fields,
+    /// The calls that may have caused it. All belong to one client.
+    pub causes: Vec<Arc<Exchange>>,
+}
+
+/// A message that is ready to be sent. Keep it until it has been.
+pub(super) struct Outgoing {
+    pub bytes: Encoded,
+    _question_place: Option<OwnedSemaphorePermit>,
+}
+
+/// The call to answer through: one that masks, if any does.
+pub(super) fn principal(causes: &[Arc<Exchange>]) -> Option<(&Arc<Client>, Option<Mask>)> {
+    let waiting = causes.iter().filter(|cause| cause.awaits_answer());
+    let clients = waiting.filter_map(|cause| Some((cause.errand.client.as_ref()?, cause.errand.mask)));
+    clients.max_by_key(|(_, mask)| mask.is_some())
+}
+
 impl Switchboard {
-    pub(super) fn new(upstream: Arc<Upstream>) -> (Arc<Self>, Inbox) {
-        let (inbox, received) = mpsc::unbounded_channel();
-        (
-            Arc::new(Self {
-                upstream,
-                lines: Mutex::default(),
-                results: Mutex::default(),
-                inbox,
-                lost: watch::Sender::default(),
-            }),
-            received,
-        )
+    pub(super) fn new(
+        upstream: String,
+        audience: Arc<Audience>,
+        on_list_change: impl Fn(List) + Send + Sync + 'static,
+    ) -> (Arc<Self>, Inbox) {
+        let (inbox, frames) = mpsc::channel(INBOX_FRAMES);
+        let board = Self {
+            upstream,
+            audience,
+            on_list_change: Box::new(on_list_change),
+            table: Mutex::default(),
+            question_places: Arc::new(Semaphore::new(OPEN_QUESTIONS)),
+            inbox,
+            lost: watch::Sender::default(),
+        };
+        (Arc::new(board), frames)
     }
 
     /// Marks the connection as unfit for new requests. The first reason stands.
@@ -59,154 +104,219 @@ impl Switchboard {
         self.lost.subscribe().wait_for(Option::is_some).await.ok().and_then(|reason| reason.clone()).unwrap_or_default()
     }
 
-    /// Returns the request's result, if that has come.
-    pub(super) fn hang_up(&self, id: &RequestId) -> Option<JsonObject> {
-        self.lines.lock().remove(id);
-        self.results.lock().remove(id)
+    /// Forgets a request of ours.
+    pub(super) fn hang_up(&self, id: &RequestId) {
+        self.table.lock().exchanges.remove(id);
     }
 
-    /// Keeps the result of a request of ours, and leaves in its place what rmcp needs to see.
-    fn take_result(&self, id: &RequestId, result: &mut ServerResult) {
-        let ServerResult::CustomResult(CustomResult(Value::Object(fields))) = result else { return };
-        let lines = self.lines.lock();
-        if !lines.contains_key(id) {
-            // rmcp asked this itself: it is a handshake, or the end of a subscription.
-            *result = convert(fields).unwrap_or_else(|_| ServerResult::empty(()));
-            return;
-        }
-        let fields = std::mem::take(fields);
-        *result = Some(&fields)
-            .filter(|_| matches!(self.upstream.config.endpoint, Endpoint::Http(_)))
-            .and_then(header_schemas)
-            .unwrap_or_else(|| ServerResult::empty(()));
-        self.results.lock().entry(id.clone()).or_insert(fields);
-    }
-
-    /// Fails the call whose reply cannot be read. With no id, that is known only if one call is waiting.
-    pub(super) fn garbled(&self, id: Option<&RequestId>, problem: String) {
-        let lines = self.lines.lock();
-        let mut waiting = lines.values().filter(|line| line.is_open());
-        let line = id.map_or_else(|| waiting.next().filter(|_| waiting.next().is_none()), |id| lines.get(id));
-        if let Some(line) = line {
-            line.tell(Notice::Garbled(problem));
+    pub(super) fn answer_question(&self, id: &RequestId, answer: Answer) {
+        if let Some(question) = self.table.lock().questions.get_mut(id) {
+            question.answer = Some(answer);
         }
     }
 
-    /// Hands a message to rmcp from outside its transport.
-    pub(super) fn deliver(&self, message: ServerJsonRpcMessage) {
-        let _ = self.inbox.send(message);
-    }
-
-    /// Returns the message if rmcp must see it. `origin` is the request on whose stream it came.
-    pub(super) fn sort(
-        &self,
-        mut message: ServerJsonRpcMessage,
-        origin: Option<&RequestId>,
-    ) -> Option<ServerJsonRpcMessage> {
-        match &mut message {
-            JsonRpcMessage::Notification(notification) => {
-                if let ServerNotification::CustomNotification(CustomNotification { method, params, .. }) =
-                    &mut notification.notification
-                {
-                    let params =
-                        if let Some(Value::Object(params)) = params.take() { params } else { JsonObject::new() };
-                    self.notified(method, params, origin);
-                    return None;
+    /// The bytes of a frame, with its payload. `None` if it is no longer to be sent.
+    pub(super) fn encode(&self, frame: ClientJsonRpcMessage) -> Option<Outgoing> {
+        let (mut table, mut place) = (self.table.lock(), None);
+        let message = match &frame {
+            JsonRpcMessage::Request(sent) => match Exchange::of(&frame) {
+                Some(exchange) => {
+                    let mut params = exchange.take_params()?;
+                    bridge::add_frame_meta(&sent.request, &mut params);
+                    // Clients choose their tokens, and two may choose the same. Our id is unique.
+                    if params.meta().has(Key::MetaProgressToken) {
+                        params.meta_mut().set(Key::MetaProgressToken, Json::of(&sent.id));
+                    }
+                    table.exchanges.insert(sent.id.clone(), exchange.clone());
+                    Some(Message::Request { id: sent.id.clone(), method: sent.request.method().to_owned(), params })
                 }
+                None => {
+                    table.of_rmcp.insert(sent.id.clone());
+                    None
+                }
+            },
+            JsonRpcMessage::Notification(sent) => {
+                if let ClientNotification::CancelledNotification(cancelled) = &sent.notification {
+                    cancelled.params.request_id.iter().for_each(|id| _ = table.of_rmcp.remove(id));
+                }
+                let (method, params) = (sent.notification.method(), sent.notification.extensions().get::<Fields>());
+                params.map(|params| Message::Notification { method: method.to_owned(), params: params.clone() })
             }
-            JsonRpcMessage::Request(request) => {
-                drop(request.request.extensions_mut().insert(self.causes(origin).unwrap_or_default()))
+            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {
+                let (id, question) = table.questions.remove_entry(bridge::answered_id(&frame)?)?;
+                place = Some(question.place);
+                question.answer.map(|answer| Message::Reply { id: Some(id), answer })
             }
-            JsonRpcMessage::Error(error) if error.id.is_none() => {
-                self.garbled(origin, format!("it answered: {}", error.error.message))
-            }
-            JsonRpcMessage::Response(reply) => self.take_result(&reply.id, &mut reply.result),
-            JsonRpcMessage::Error(_) => {}
-        }
-        Some(message)
+        };
+        drop(table);
+        Some(Outgoing {
+            bytes: message.map_or_else(|| bridge::encode(&frame), Message::encode),
+            _question_place: place,
+        })
     }
 
-    fn notified(&self, method: &str, params: JsonObject, origin: Option<&RequestId>) {
-        let upstream = &self.upstream;
+    /// Hands a frame to rmcp, and waits while rmcp is behind.
+    pub(super) async fn deliver(&self, frame: ServerJsonRpcMessage) {
+        let _ = self.inbox.send(frame).await;
+    }
+
+    /// Takes a message from the upstream. `origin` is the request on whose stream it came.
+    ///
+    /// For a reply it returns the frame that ends the request in rmcp, which the transport must pass on.
+    pub(super) async fn sort(&self, message: Message, origin: Option<&RequestId>) -> Option<ServerJsonRpcMessage> {
+        match message {
+            Message::Reply { id, answer } => {
+                return self.replied(id.map(bridge::as_we_sent_it).or_else(|| origin.cloned()), answer).await;
+            }
+            Message::Request { id, method, params } => {
+                let causes = self.causes(origin).unwrap_or_default();
+                self.asked(id, method, Question { params, causes }, None).await;
+            }
+            Message::Notification { method, params } => self.notified(method, params, origin).await,
+        }
+        None
+    }
+
+    /// Takes a message that cannot be read, so that nobody is left waiting for it.
+    pub(super) async fn unreadable(&self, Garbled { problem, outline, .. }: Garbled, origin: Option<&RequestId>) {
+        tracing::warn!("upstream '{}' sent a message that was dropped: {problem}", self.upstream);
+        let (is_request, is_reply) = (outline.is_request(), outline.is_reply());
+        match outline.id {
+            Some(id) if is_request => {
+                let nothing = Question { params: Fields::new(), causes: Vec::new() };
+                self.asked(id, "ping".into(), nothing, Some(Err(problem.into()))).await;
+            }
+            id if is_reply => {
+                let id = id.map(bridge::as_we_sent_it);
+                self.fail(id.as_ref().or(origin), format!("its reply cannot be read: {problem}")).await;
+            }
+            _ => {}
+        }
+    }
+
+    /// Notes output that looks like the answer to this request. Returns whether that is news.
+    pub(super) fn suspect(&self, id: &RequestId) -> bool {
+        self.exchange(id).is_some_and(|exchange| exchange.suspect())
+    }
+
+    /// Fails the request whose reply cannot be used. With no id, that is known only if one request is waiting.
+    pub(super) async fn fail(&self, id: Option<&RequestId>, problem: String) {
+        let only_one_waiting = || {
+            let table = self.table.lock();
+            let mut waiting = table.exchanges.iter().filter(|(_, exchange)| exchange.awaits_answer());
+            waiting.next().filter(|_| waiting.next().is_none()).map(|(id, _)| id.clone())
+        };
+        if let Some(id) = id.cloned().or_else(only_one_waiting)
+            && let Some(exchange) = self.exchange(&id)
+        {
+            exchange.answer(Err(Failure::OutcomeUnknown(problem)));
+            self.deliver(bridge::receipt(id)).await;
+        }
+    }
+
+    fn exchange(&self, id: &RequestId) -> Option<Arc<Exchange>> {
+        self.table.lock().exchanges.get(id).cloned()
+    }
+
+    async fn replied(&self, id: Option<RequestId>, answer: Answer) -> Option<ServerJsonRpcMessage> {
+        let Some(id) = id else {
+            self.fail(None, format!("it answered: {}", answer.as_ref().err()?.message())).await;
+            return for_rmcp(Message::Reply { id, answer }).await;
+        };
+        if self.table.lock().of_rmcp.remove(&id) {
+            let whole = for_rmcp(Message::Reply { id: Some(id.clone()), answer }).await;
+            return whole.or_else(|| Some(bridge::receipt(id)));
+        }
+        if let Some(exchange) = self.exchange(&id) {
+            exchange.answer(answer.map_err(Failure::Answered));
+        }
+        Some(bridge::receipt(id))
+    }
+
+    async fn asked(&self, id: RequestId, method: String, question: Question, answer: Option<Answer>) {
+        let place = tokio::select! {
+            Ok(place) = self.question_places.clone().acquire_owned() => place,
+            () = self.inbox.closed() => return,
+        };
+        self.table.lock().questions.insert(id.clone(), OpenQuestion { answer, place });
+        let mut frame = bridge::question_frame(method);
+        frame.extensions_mut().insert(question);
+        self.deliver(JsonRpcMessage::request(frame, id)).await;
+    }
+
+    async fn notified(&self, method: String, params: Fields, origin: Option<&RequestId>) {
+        let id_in = |key| params.view(key).and_then(JsonRef::as_id);
         match method.strip_prefix("notifications/").unwrap_or_default() {
             "progress" => {
-                let token = params.get("progressToken").and_then(|token| RequestId::deserialize(token).ok());
-                if let Some(line) = token.and_then(|id| self.lines.lock().get(&id).cloned()) {
-                    line.tell(Notice::Progress(params));
+                if let Some(exchange) = id_in(Key::ProgressToken).and_then(|id| self.exchange(&id)) {
+                    exchange.report_progress(params).await;
                 }
             }
-            "message" => self.tell_or_announce(params, origin, Notice::Log, Event::Log),
+            "message" => {
+                let is_wanted = |client: &Client| client.wants_log(&params);
+                self.tell_or_announce(&method, &params, origin, is_wanted, Event::Log(&params)).await;
+            }
             "elicitation/complete" => {
-                self.tell_or_announce(params, origin, Notice::ElicitationComplete, Event::ElicitationComplete)
+                let is_wanted = |client: &Client| !client.is_modern();
+                self.tell_or_announce(&method, &params, origin, is_wanted, Event::ElicitationComplete(&params)).await;
             }
-            "tools/list_changed" => upstream.want_refresh(true),
-            "prompts/list_changed" => {
-                upstream.listings.invalidate(&[Listing::Prompts]);
-                upstream.audience.announce(Event::Changed(List::Prompts));
-            }
-            "resources/list_changed" => {
-                upstream.listings.invalidate(&[Listing::Resources, Listing::Templates]);
-                upstream.audience.announce(Event::Changed(List::Resources));
-            }
+            "tools/list_changed" => (self.on_list_change)(List::Tools),
+            "prompts/list_changed" => (self.on_list_change)(List::Prompts),
+            "resources/list_changed" => (self.on_list_change)(List::Resources),
             "resources/updated" => {
-                upstream.audience.announce(Event::ResourceUpdated {
-                    upstream: upstream.config.name.as_str().into(),
-                    params: params.into(),
-                });
+                if let Some(uri) = params.text(Key::Uri) {
+                    self.audience.announce(&Event::ResourceUpdated {
+                        upstream: &self.upstream,
+                        uri: &uri,
+                        params: &params,
+                    });
+                }
+            }
+            "cancelled" | "subscriptions/acknowledged" => {
+                // A question that is withdrawn gets no answer.
+                id_in(Key::RequestId).and_then(|id| self.table.lock().questions.remove(&id));
+                if let Some(frame) = for_rmcp(Message::Notification { method, params }).await {
+                    self.deliver(frame).await;
+                }
             }
             _ => {}
         }
     }
 
     /// What may belong to some client's call is never announced to other clients.
-    fn tell_or_announce(
+    async fn tell_or_announce(
         &self,
-        params: JsonObject,
+        method: &str,
+        params: &Fields,
         origin: Option<&RequestId>,
-        notice: fn(JsonObject) -> Notice,
-        event: fn(Arc<JsonObject>) -> Event,
+        is_wanted: impl Fn(&Client) -> bool,
+        event: Event<'_>,
     ) {
-        let (Some(causes), audience) = (self.causes(origin), &self.upstream.audience) else { return };
-        let is_public = |line: &Line| line.client.is_none() || audience.sole.is_some() && line.mask.is_none();
-        match causes.principal().filter(|line| line.client.is_some()) {
-            Some(line) => line.tell(notice(params)),
-            None if causes.0.iter().all(is_public) => audience.announce(event(params.into())),
-            None => {}
+        let Some(causes) = self.causes(origin) else { return };
+        let is_public = |cause: &Arc<Exchange>| {
+            cause.errand.client.is_none() || self.audience.sole.is_some() && cause.errand.mask.is_none()
+        };
+        match principal(&causes) {
+            Some((client, mask)) if is_wanted(client) => client.notify(method, Mask::over(mask, params.clone()).await),
+            None if causes.iter().all(is_public) => self.audience.announce(&event),
+            _ => {}
         }
     }
 
     /// `None` if the message could be meant for either of two clients, or its call has ended.
-    fn causes(&self, origin: Option<&RequestId>) -> Option<Causes> {
-        let lines = self.lines.lock();
+    fn causes(&self, origin: Option<&RequestId>) -> Option<Vec<Arc<Exchange>>> {
         if let Some(origin) = origin {
-            return lines.get(origin).map(|line| Causes(vec![line.clone()]));
+            return self.exchange(origin).map(|exchange| vec![exchange]);
         }
-        let session = |line: &Line| line.client.as_ref().map(|client| client.session);
-        let candidates: Vec<_> = lines.values().filter(|line| line.client.is_some()).cloned().collect();
-        candidates.windows(2).all(|pair| session(&pair[0]) == session(&pair[1])).then_some(Causes(candidates))
-    }
-
-    /// Registers a request. Its id doubles as its progress token, if its client wants progress.
-    pub(super) fn sending(&self, message: &mut ClientJsonRpcMessage) {
-        let JsonRpcMessage::Request(sent) = message else { return };
-        let Some(line) = sent.request.extensions_mut().remove::<Line>() else { return };
-        let meta = sent.request.get_meta_mut();
-        if line.client.as_ref().is_some_and(|client| client.meta.contains_key("progressToken")) {
-            meta.set_progress_token(ProgressToken(sent.id.clone()));
-        } else {
-            meta.shift_remove("progressToken");
-        }
-        if meta.is_empty() {
-            sent.request.extensions_mut().remove::<rmcp::model::RequestMetaObject>();
-        }
-        self.lines.lock().insert(sent.id.clone(), line);
+        let table = self.table.lock();
+        let of_clients = || table.exchanges.values().filter_map(|cause| Some((cause, cause.errand.client.as_ref()?)));
+        let is_one_client =
+            of_clients().zip(of_clients().skip(1)).all(|((_, one), (_, next))| one.is_same_client(next));
+        is_one_client.then(|| of_clients().map(|(cause, _)| cause.clone()).collect())
     }
 }
 
-/// From a modern list of tools, rmcp learns which arguments to mirror in `Mcp-Param-*` headers.
-fn header_schemas(result: &JsonObject) -> Option<ServerResult> {
-    let tools = result.get("tools")?.as_array()?.iter();
-    let usable = tools.filter(|tool| tool["name"].is_string() && tool["inputSchema"].is_object());
-    let tools: Vec<_> = usable.map(|tool| json!({"name": tool["name"], "inputSchema": tool["inputSchema"]})).collect();
-    convert(&json!({"tools": tools})).map(ServerResult::ListToolsResult).ok()
+async fn for_rmcp(message: Message) -> Option<ServerJsonRpcMessage> {
+    let message = message.encode();
+    Effort::walking(message.len()).spend(move || bridge::decode(message)).await
 }

@@ -4,18 +4,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use rmcp::model::{JsonObject, ServerPeerInfo, Tool};
-use serde_json::json;
+use rmcp::model::ServerPeerInfo;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::Method;
 use super::connection::Connection;
-use super::listing::Listings;
+use super::listing::{Listing, Listings};
 use super::subscription::Subscriptions;
-use crate::config::{Endpoint, UpstreamConfig};
-use crate::model::{Audience, Client, Failure, LogLevel};
+use super::transport::{self, Transport};
+use crate::config::UpstreamConfig;
+use crate::model::{Audience, Client, Event, Failure, List, LogLevel};
+use crate::wire::{Fields, Key, Tool};
 
 /// How long a request waits for an upstream that is coming straight back.
 const RECONNECT_PATIENCE: Duration = Duration::from_secs(10);
@@ -33,7 +34,7 @@ pub(super) struct Status {
     pub phase: Phase,
     /// What it said when it was last up.
     pub info: Option<Arc<ServerPeerInfo>>,
-    pub tools: Arc<[Tool]>,
+    pub tools: Arc<[Arc<Tool>]>,
     pub listed_at: Instant,
     /// Requests to list the tools again: how many were made, and how many have been served.
     pub refreshes_wanted: u64,
@@ -45,6 +46,7 @@ pub(super) struct Status {
 pub(crate) struct Upstream {
     /// As it was at the start. Only what [`Upstream::serves`] compares may be read from it.
     pub(super) config: Arc<UpstreamConfig>,
+    pub(super) transport: Box<dyn Transport>,
     pub(super) status: watch::Sender<Status>,
     pub(super) audience: Arc<Audience>,
     pub(super) created_at: Instant,
@@ -66,6 +68,7 @@ impl Upstream {
             change_announced: false,
         });
         Self {
+            transport: transport::of(&config),
             config,
             status,
             audience,
@@ -104,7 +107,7 @@ impl Upstream {
     }
 
     /// Its last list of tools, and whether to offer them.
-    pub(crate) fn tools(&self) -> (Arc<[Tool]>, bool) {
+    pub(crate) fn tools(&self) -> (Arc<[Arc<Tool>]>, bool) {
         let status = self.status.borrow();
         (status.tools.clone(), !matches!(status.phase, Phase::Down(_)))
     }
@@ -154,10 +157,10 @@ impl Upstream {
     pub(crate) async fn relay(
         &self,
         method: Method,
-        params: JsonObject,
+        params: Fields,
         client: Option<&Arc<Client>>,
         limit: Duration,
-    ) -> Result<JsonObject, Failure> {
+    ) -> Result<Fields, Failure> {
         let params = &params;
         self.in_session(|connection| async move { connection.request(method, params.clone(), client, limit).await })
             .await
@@ -177,6 +180,16 @@ impl Upstream {
         }
     }
 
+    /// Clients hear of new tools only once we have listed them, so that they are never ahead of the catalog.
+    pub(super) fn list_changed(&self, list: List) {
+        self.listings.invalidate(match list {
+            List::Tools => return self.want_refresh(true),
+            List::Prompts => &[Listing::Prompts],
+            List::Resources => &[Listing::Resources, Listing::Templates],
+        });
+        self.audience.announce(&Event::Changed(list));
+    }
+
     pub(super) fn want_refresh(&self, announced: bool) {
         self.status.send_modify(|status| {
             status.refreshes_wanted += 1;
@@ -188,7 +201,7 @@ impl Upstream {
         let announces = self.info().and_then(|info| info.capabilities.tools.as_ref()?.list_changed) == Some(true);
         let is_old = self.status.borrow().listed_at.elapsed() > LIST_LIFETIME;
         // Over HTTP there may be no stream to announce on.
-        if is_old && (!announces || matches!(self.config.endpoint, Endpoint::Http(_))) {
+        if is_old && (!announces || !self.transport.is_process()) {
             self.want_refresh(false);
         }
     }
@@ -214,7 +227,7 @@ impl Upstream {
         let level = *self.log_level.lock();
         if let Some(level) = level.filter(|_| connection.info.capabilities.logging.is_some() && !connection.is_modern())
         {
-            let params = JsonObject::from_iter([("level".to_owned(), json!(level.as_str()))]);
+            let params = Fields::new().with(Key::Level, level.as_str());
             let _ = connection.request(Method::SetLogLevel, params, None, self.config.connect_timeout).await;
         }
     }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
-use parking_lot::Mutex;
+use tokio::sync::Mutex;
 use tokio::time::{timeout, timeout_at};
 
-use super::{Catalog, Supervision, Upstream, names};
-use crate::classify::Rules;
+use super::catalog::{Catalog, Source};
+use super::member::Member;
+use super::supervisor::Supervision;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
 use crate::config::{Config, UpstreamConfig};
@@ -18,33 +19,10 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// How long a list waits for a busy upstream, before it makes do with what it last said.
 const REFRESH_PATIENCE: Duration = Duration::from_secs(2);
 
-/// An upstream with its current settings. A reload may change those and keep the connection.
-#[derive(Clone)]
-pub(crate) struct Member {
-    pub config: Arc<UpstreamConfig>,
-    pub upstream: Arc<Upstream>,
-    pub rules: Rules,
-}
-
-impl Member {
-    pub(crate) fn full_name(&self, own_name: &str) -> String {
-        names::full_name(&self.config, own_name)
-    }
-
-    /// The upstream's own name for `name`, if the prefix allows it to be one of its own.
-    pub(crate) fn own_name<'a>(&self, name: &'a str) -> Option<&'a str> {
-        if self.config.prefix { name.strip_prefix(&self.config.name)?.strip_prefix("__") } else { Some(name) }
-    }
-
-    pub(super) fn may_own(&self, tool: &str) -> bool {
-        self.own_name(tool).is_some() || names::looks_shortened(tool)
-    }
-}
-
 pub(crate) struct Upstreams {
     pub members: Vec<Member>,
-    pub(super) pins: Pins,
-    pub(super) max_tool_name: usize,
+    pins: Arc<Pins>,
+    max_tool_name: usize,
     supervision: Arc<Supervision>,
     /// With the generation that it was built from.
     catalog: Mutex<Option<(u64, Arc<Catalog>)>>,
@@ -66,7 +44,7 @@ impl Upstreams {
         };
         Self {
             members: config.upstreams.iter().map(member).collect(),
-            pins,
+            pins: Arc::new(pins),
             max_tool_name: config.max_tool_name,
             supervision: supervision.clone(),
             catalog: Mutex::default(),
@@ -87,13 +65,20 @@ impl Upstreams {
             .any(|member| member.upstream.info().is_none_or(|info| !info.protocol_version.has_initialize()))
     }
 
-    pub(crate) fn catalog(&self) -> Arc<Catalog> {
+    pub(crate) async fn catalog(&self) -> Arc<Catalog> {
+        let mut cached = self.catalog.lock().await;
         let generation = self.supervision.generation();
-        let mut cached = self.catalog.lock();
-        match &*cached {
-            Some((built_from, catalog)) if *built_from == generation => catalog.clone(),
-            _ => cached.insert((generation, Arc::new(Catalog::build(self)))).1.clone(),
-        }
+        let earlier = match &*cached {
+            Some((built_from, catalog)) if *built_from == generation => return catalog.clone(),
+            Some((_, catalog)) => catalog.clone(),
+            None => Arc::default(),
+        };
+        let source = |member: &Member| {
+            let (tools, offered) = member.upstream.tools();
+            Source { member: member.clone(), tools, offered }
+        };
+        let catalog = earlier.updated(self.members.iter().map(source).collect(), self.pins.clone(), self.max_tool_name);
+        cached.insert((generation, Arc::new(catalog.await))).1.clone()
     }
 
     /// Waits, for a while, until each of `members` has connected or failed once.
@@ -110,7 +95,7 @@ impl Upstreams {
         if !stale.is_empty() {
             let _ = timeout(REFRESH_PATIENCE, join_all(stale)).await;
         }
-        self.catalog()
+        self.catalog().await
     }
 
     /// The catalog to answer `tools/list` from.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Number;
 
-use crate::decision::{Axes, BlastRadius, Verb};
+use crate::decision::{Axes, BlastRadius, Externality, Reversibility, Verb};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Class {
@@ -21,6 +21,12 @@ pub(crate) struct Class {
 }
 
 impl Class {
+    /// The class of a call that nothing vouches for.
+    pub(super) fn at_floor(blast_radius: BlastRadius, source: Source, why: impl Into<Cow<'static, str>>) -> Self {
+        let (externality, reversibility) = (Externality::Outbound, Reversibility::Irreversible);
+        Self::new(Verb::Execute, Axes { blast_radius, externality, reversibility }, source, why)
+    }
+
     pub(super) fn new(verb: Verb, axes: Axes, source: Source, why: impl Into<Cow<'static, str>>) -> Self {
         Self { verb, axes, count: 1, source, money: None, guards: Guards::default(), why: why.into() }
     }

@@ -2,11 +2,16 @@
 //!
 //! `CORPORA=folder cargo test --lib corpus -- --ignored --nocapture`
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Map, json};
 
 use super::*;
+use crate::decision::{BlastRadius, Reversibility, Verb};
+use crate::wire::{Json, JsonRef, Tool};
 
 #[derive(Deserialize, PartialEq, Clone, Copy, Debug)]
 #[serde(rename_all = "lowercase")]
@@ -42,15 +47,15 @@ fn rows<Row: serde::de::DeserializeOwned>(file: &str) -> Vec<Row> {
 #[ignore = "needs CORPORA"]
 fn tool_names() {
     let rows: Vec<ToolRow> = rows("tools.jsonl");
-    let mut servers: IndexMap<&str, Vec<Tool>> = IndexMap::new();
+    let mut servers: IndexMap<&str, Vec<Arc<Tool>>> = IndexMap::new();
     for row in &rows {
         let properties: Map<_, _> = row.args.iter().map(|name| (name.clone(), json!({}))).collect();
-        let schema = Map::from_iter([("properties".to_owned(), properties.into())]);
-        servers.entry(&row.server).or_default().push(Tool::new(row.tool.clone(), "", schema));
+        let definition = Json::of(&json!({"name": row.tool, "inputSchema": {"properties": properties}}));
+        servers.entry(&row.server).or_default().push(Tool::read(definition.view()).unwrap().into());
     }
     let classifiers: HashMap<_, _> =
         servers.iter().map(|(server, tools)| (*server, Classifier::new(Rules::default(), tools))).collect();
-    let source = |row: &ToolRow| classifiers[row.server.as_str()].classify(&row.tool, &Map::new()).source;
+    let source = |row: &ToolRow| classifiers[row.server.as_str()].classify(&row.tool, JsonRef::EMPTY_OBJECT).source;
     let names = |rows: &[&ToolRow], read: bool| -> Vec<String> {
         rows.iter().filter(|row| (source(row) == Source::NamedRead) == read).map(|row| row.tool.clone()).collect()
     };
@@ -71,7 +76,7 @@ fn sql_statements() {
     let mapping = serde_yaml::from_str(include_str!("../../mappings/postgres.yaml")).unwrap();
     let rules = Rules { mapping: Some(Arc::new(mapping)), inspect_sql: true, ..Rules::default() };
     let classifier = Classifier::new(rules, &[]);
-    let class = |row: &SqlRow| classifier.classify("execute_sql", &Map::from_iter([("sql".into(), json!(row.sql))]));
+    let class = |row: &SqlRow| classifier.classify("execute_sql", Json::of(&json!({"sql": row.sql})).view());
     let is_worst = |class: &Class| class.axes.blast_radius >= BlastRadius::Broad;
     let texts = |wanted: &dyn Fn(&SqlRow, &Class) -> bool| -> Vec<&str> {
         rows.iter().filter(|row| wanted(row, &class(row))).map(|row| row.sql.as_str()).collect()

@@ -1,11 +1,11 @@
 //! The text of a draft mapping. It states each tool's present class, so that loading it changes no verdict.
 
-use rmcp::model::Tool;
-use serde_json::Value;
+use std::sync::Arc;
 
 use super::{Classifier, Source};
 use crate::decision::Verb;
 use crate::support::text::{clip, escape};
+use crate::wire::{JsonRef, Tool};
 
 const HEADER: &str = "\
 # A draft from `reeflex-mcp mappings init`. Each entry states how the tool is classed today.
@@ -23,7 +23,7 @@ const LONGEST_COMMENT: usize = 110;
 const LONGEST_KEY: usize = 1000;
 
 /// A file replaces the starter of its name, so the draft begins with that `starter`, whose last key is `tools`.
-pub(crate) fn draft_mapping(classifier: &Classifier, tools: &[Tool], starter: Option<&str>) -> String {
+pub(crate) fn draft_mapping(classifier: &Classifier, tools: &[Arc<Tool>], starter: Option<&str>) -> String {
     let mut seen = std::collections::HashSet::new();
     let entries = tools.iter().filter(|tool| seen.insert(&tool.name)).filter_map(|tool| entry(classifier, tool));
     format!("{HEADER}\n{}{}", starter.unwrap_or("version: 1\n\ntools:"), entries.collect::<String>())
@@ -35,9 +35,10 @@ fn entry(classifier: &Classifier, tool: &Tool) -> Option<String> {
     if tool.name == "<<" || key.len() > LONGEST_KEY {
         return Some(format!("\n{}", comment(&format!("YAML cannot have this name as a key: {}", tool.name))));
     }
-    let properties = tool.input_schema.get("properties").and_then(Value::as_object);
-    let names: Vec<_> = properties.into_iter().flatten().map(|(name, _)| name.as_str()).collect();
-    let lists: Vec<_> = properties.into_iter().flatten().filter(|(_, schema)| is_list(schema)).collect();
+    let properties = tool.input_schema().get("properties").into_iter().flat_map(JsonRef::members);
+    let properties = Vec::from_iter(properties.filter_map(|(name, schema)| Some((name.as_text()?, schema))));
+    let names: Vec<&str> = properties.iter().map(|(name, _)| name.as_ref()).collect();
+    let lists: Vec<_> = properties.iter().filter(|(_, schema)| is_list(*schema)).collect();
     let is_counted = !matches!(class.source, Source::Floor | Source::DeclaredDestructive);
     // A mapping counts one list, and we cannot tell which of several holds what is deleted.
     let is_ambiguous = is_counted && class.verb == Verb::Delete && lists.len() > 1;
@@ -50,15 +51,11 @@ fn entry(classifier: &Classifier, tool: &Tool) -> Option<String> {
     };
     let mark = if class.source.is_unmapped_floor() || is_ambiguous { "REVIEW" } else { class.source.as_str() };
     let mut text = format!("\n{}", comment(&format!("{mark}: {}", class.why)));
-    if let Some(line) = tool.description.as_deref().and_then(|description| description.trim().lines().next()) {
+    if let Some(line) = tool.description().as_deref().and_then(|description| description.trim().lines().next()) {
         text += &comment(&format!("says: {line}"));
     }
-    if let Some(hints) = &tool.annotations {
-        let declared = [("readOnlyHint", hints.read_only_hint), ("destructiveHint", hints.destructive_hint)];
-        text.extend(
-            declared.into_iter().filter_map(|(hint, value)| Some(comment(&format!("says: {hint} {}", value?)))),
-        );
-    }
+    let declared = [("readOnlyHint", tool.read_only_hint), ("destructiveHint", tool.destructive_hint)];
+    text.extend(declared.into_iter().filter_map(|(hint, value)| Some(comment(&format!("says: {hint} {}", value?)))));
     if !names.is_empty() {
         text += &comment(&format!("arguments: {}", names.join(", ")));
     }
@@ -70,9 +67,10 @@ fn entry(classifier: &Classifier, tool: &Tool) -> Option<String> {
     Some(text)
 }
 
-fn is_list(schema: &Value) -> bool {
-    let mut alternatives = ["anyOf", "oneOf"].into_iter().filter_map(|key| schema.get(key)?.as_array()).flatten();
-    super::arguments::items(&schema["type"]).into_iter().any(|kind| kind == "array") || alternatives.any(is_list)
+fn is_list(schema: JsonRef<'_>) -> bool {
+    let mut alternatives = ["anyOf", "oneOf"].into_iter().filter_map(|key| schema.get(key)).flat_map(JsonRef::items);
+    schema.get("type").into_iter().flat_map(JsonRef::flattened).any(|kind| kind.is_text("array"))
+        || alternatives.any(is_list)
 }
 
 fn comment(text: &str) -> String {

@@ -4,126 +4,20 @@
 
 mod arguments;
 mod class;
+mod classifier;
 #[cfg(test)]
 mod corpus;
 mod draft;
 mod mapping;
 mod names;
+mod settings;
 mod sql;
 mod vocabulary;
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use rmcp::model::Tool;
-
-use arguments::Arguments;
 pub(crate) use class::{Class, Money, Source};
+pub(crate) use classifier::Classifier;
 pub(crate) use draft::draft_mapping;
 pub(crate) use mapping::Mapping;
-use names::{Bucket, NameRule};
-
-use crate::decision::{Axes, BlastRadius, Externality, Reversibility, Verb};
-
-/// What the operator has said about one upstream.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Rules {
-    pub mapping: Option<Arc<Mapping>>,
-    pub trust_annotations: bool,
-    pub inspect_sql: bool,
-    pub hold_unclassified: bool,
-}
-
-impl Rules {
-    /// The class of a call that nothing vouches for.
-    fn floor(&self, source: Source, why: impl Into<std::borrow::Cow<'static, str>>) -> Class {
-        let blast_radius = if self.hold_unclassified { BlastRadius::Broad } else { BlastRadius::Systemic };
-        let axes =
-            Axes { blast_radius, externality: Externality::Outbound, reversibility: Reversibility::Irreversible };
-        Class::new(Verb::Execute, axes, source, why)
-    }
-}
-
-/// Classifies the calls of one upstream.
-#[derive(Debug)]
-pub(crate) struct Classifier {
-    rules: Rules,
-    /// How each listed tool is classified if it has no mapping entry, and why.
-    fallbacks: HashMap<String, (Source, &'static str)>,
-}
-
-impl Classifier {
-    pub(crate) fn new(rules: Rules, tools: &[Tool]) -> Self {
-        let name_rule = NameRule::new(tools.iter().map(|tool| &*tool.name));
-        let mut fallbacks = HashMap::with_capacity(tools.len());
-        for tool in tools {
-            let declared = rules.trust_annotations.then(|| by_annotations(tool)).flatten();
-            let fallback = declared.unwrap_or_else(|| by_name(&name_rule, tool));
-            if fallbacks.insert(tool.name.to_string(), fallback).is_some_and(|earlier| earlier != fallback) {
-                fallbacks.insert(tool.name.to_string(), (Source::Floor, "it is listed twice, in different ways"));
-            }
-        }
-        Self { rules, fallbacks }
-    }
-
-    pub(crate) fn classify(&self, tool: &str, arguments: &Arguments) -> Class {
-        let mapped = self.rules.mapping.as_ref().and_then(|mapping| mapping.classify(tool, arguments, &self.rules));
-        mapped.unwrap_or_else(|| self.classify_unmapped(tool, arguments))
-    }
-
-    /// The class of a call on one object, before any argument changes it.
-    pub(crate) fn usual_class(&self, tool: &str) -> Class {
-        let mapped = self.rules.mapping.as_ref().and_then(|mapping| mapping.usual_class(tool));
-        mapped.unwrap_or_else(|| self.classify_unmapped(tool, &Arguments::new()))
-    }
-
-    /// Whether its mapping entry only repeats the floor, as that of a draft does until someone reviews it.
-    pub(crate) fn is_mapped_to_floor(&self, tool: &str) -> bool {
-        let (mapped, unmapped) = (self.usual_class(tool), self.classify_unmapped(tool, &Arguments::new()));
-        mapped.source == Source::Mapping
-            && unmapped.source.is_unmapped_floor()
-            && (mapped.verb, mapped.axes) == (unmapped.verb, unmapped.axes)
-    }
-
-    fn classify_unmapped(&self, tool: &str, arguments: &Arguments) -> Class {
-        use {Externality::*, Reversibility::*};
-
-        let (source, why) = self.fallbacks.get(tool).copied().unwrap_or((Source::Floor, "it is not listed"));
-        let count = match source {
-            // A short list in front must not hide the list of what is deleted.
-            Source::NamedDelete | Source::DeclaredDestructive => arguments::longest_list(arguments),
-            _ => arguments::first_list(arguments),
-        };
-        let by_count = class::blast_radius_of(count);
-        let class = |verb, reversibility, blast_radius, externality| {
-            Class::new(verb, Axes { blast_radius, externality, reversibility }, source, why)
-        };
-        let class = match source {
-            Source::DeclaredRead | Source::NamedRead => class(Verb::Read, Reversible, by_count, Internal),
-            Source::DeclaredDestructive => class(Verb::Delete, Irreversible, BlastRadius::Systemic, Internal),
-            Source::NamedDelete => class(Verb::Delete, Irreversible, by_count, Internal),
-            Source::NamedCreate => class(Verb::Create, Recoverable, by_count, Outbound),
-            Source::Floor | Source::Mapping | Source::MappingFloor => self.rules.floor(source, why),
-        };
-        Class { count, ..class }
-    }
-}
-
-/// Only an explicit `true` counts: an absent hint says nothing.
-fn by_annotations(tool: &Tool) -> Option<(Source, &'static str)> {
-    let hints = tool.annotations.as_ref()?;
-    match (hints.read_only_hint, hints.destructive_hint) {
-        (Some(true), _) => Some((Source::DeclaredRead, "the trusted upstream declares readOnlyHint")),
-        (_, Some(true)) => Some((Source::DeclaredDestructive, "the trusted upstream declares destructiveHint")),
-        _ => None,
-    }
-}
-
-fn by_name(rule: &NameRule, tool: &Tool) -> (Source, &'static str) {
-    match rule.bucket(&tool.name, &arguments::declared_names(&tool.input_schema)) {
-        Bucket::Read => (Source::NamedRead, "its name says that it reads, and names no change"),
-        Bucket::Create => (Source::NamedCreate, "its name says that it creates or sends"),
-        Bucket::Delete => (Source::NamedDelete, "its name says that it deletes"),
-        Bucket::Floor(why) => (Source::Floor, why),
-    }
-}
+pub(crate) use settings::Rules;
+#[cfg(fuzzing)]
+pub use sql::checks::check_sql;

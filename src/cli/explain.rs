@@ -2,7 +2,6 @@
 
 use std::process::ExitCode;
 
-use rmcp::model::JsonObject;
 use serde::Serialize;
 
 use super::shared::class_text::ClassReport;
@@ -17,6 +16,7 @@ use crate::decision::Envelope;
 use crate::runtime::Survey;
 use crate::support::error::{Context, Error, Result};
 use crate::support::text::{escape, shell_word};
+use crate::wire::{Json, Kind};
 
 /// Show the envelope that one call would send to core, and why it has that class
 #[derive(Debug, clap::Args)]
@@ -49,7 +49,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let (mappings, pins) = (Mappings::load(&config)?, Pins::load(&config)?);
     let survey = Survey::take(config, &mappings, pins).await?;
     let entry = find(&survey, &args.tool)?;
-    let case = survey.explain(entry, arguments);
+    let case = survey.explain(entry, arguments).await;
     let explanation = Explanation { version: 1, class: ClassReport::new(entry, &case.class), envelope: &case.envelope };
     if args.json {
         output::json(&explanation)?;
@@ -64,11 +64,16 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// The error never quotes the text, which may hold a secret.
-fn arguments(text: &str) -> Result<JsonObject> {
-    let problem = match serde_json::from_str::<Option<_>>(text) {
-        Ok(arguments) => return Ok(arguments.unwrap_or_default()),
-        Err(cause) if cause.is_data() => "must be a JSON object".to_owned(),
-        Err(cause) => format!("is not valid JSON: {cause}"),
+fn arguments(text: &str) -> Result<Json> {
+    let problem = match Json::parse(text) {
+        Ok(arguments) if arguments.view().is(Kind::Object) => return Ok(arguments),
+        Ok(arguments) if arguments.view().is(Kind::Null) => return Ok(Json::EMPTY_OBJECT),
+        Ok(_) => "must be a JSON object".to_owned(),
+        // serde_json can say where the mistake is.
+        Err(problem) => match serde_json::from_str::<serde::de::IgnoredAny>(text) {
+            Err(cause) => format!("is not valid JSON: {cause}"),
+            Ok(_) => format!("cannot be used: {problem}"),
+        },
     };
     Err(Error::usage(format!("--args {problem}")).with_hint(r#"quote it for the shell: --args '{"path": "a.txt"}'"#))
 }
@@ -84,7 +89,7 @@ fn with_likely_owners(mut config: Config, tool: &str) -> Config {
 
 /// By the name that clients see, or else by the upstream's own.
 fn find<'a>(survey: &'a Survey, name: &str) -> Result<&'a Entry> {
-    let entries = || survey.catalog.entries.iter().map(|entry| &**entry);
+    let entries = || survey.catalog.entries();
     let withheld = || entries().find(|entry| *entry.name == *name || *entry.full_name == *name);
     if let Some(entry) = survey.catalog.find(name).map(|entry| &**entry).or_else(withheld) {
         return Ok(entry);

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::shared::signals::{Signal, Signals};
 use crate::config::{Address, Config, Transport};
 use crate::front::{self, http::Bind};
-use crate::hook::Handlers;
+use crate::hook::Obligations;
 use crate::runtime::{Front, Runtime};
 use crate::support::error::Result;
 use crate::support::log::{LogFormat, NeverBlock};
@@ -55,7 +55,8 @@ pub(super) async fn serve(config: Config, listening: Listening) -> Result<ExitCo
     let _log = NeverBlock::begin();
     // Before any child exists, so that no signal can end us without ending it.
     let signals = Signals::new()?;
-    let runtime = Runtime::start(config, bind.as_ref().map_or(Front::Stdio, Bind::front), Handlers::default()).await?;
+    let runtime =
+        Runtime::start(config, bind.as_ref().map_or(Front::Stdio, Bind::front), Obligations::default()).await?;
     log_boot(&runtime, transport);
     let stop = CancellationToken::new();
     let front = async {

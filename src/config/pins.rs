@@ -4,15 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use rmcp::model::Tool;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::{Config, yaml};
-use crate::decision::canonical::{Sorted, sha256};
 use crate::support::error::{Context, Error, Result};
 use crate::support::limits;
 use crate::support::scalars::UniqueMap;
+use crate::wire::Tool;
 
 const FILE_NAME: &str = "reeflex-mcp.lock";
 const HEADER: &str = "# Written by `reeflex-mcp pin`. A tool that differs from its digest here is withheld.\n";
@@ -104,22 +102,21 @@ impl Pins {
 
     /// Why this tool must be kept from clients: it is "changed" or "new".
     pub(crate) fn withholds(&self, upstream: &str, tool: &Tool) -> Option<&'static str> {
-        match self.upstreams.get(upstream)?.get(&*tool.name) {
+        match self.upstreams.get(upstream)?.get(&tool.name) {
             None => Some("new"),
-            Some(pin) => (pin.sha256 != sha256(&Sorted(&definition(tool)))).then_some("changed"),
+            Some(pin) => (pin.sha256 != tool.canonical().sha256()).then_some("changed"),
         }
     }
 }
 
 impl Pin {
     pub(crate) fn of(tool: &Tool) -> Self {
-        let definition = definition(tool);
-        let fields = definition.as_object().into_iter().flatten().filter(|(field, _)| *field != "name");
-        let short = |value| sha256(&Sorted(value)).chars().take(PART_DIGITS).collect();
-        Self {
-            sha256: sha256(&Sorted(&definition)),
-            parts: fields.map(|(field, value)| (field.clone(), short(value))).collect(),
-        }
+        let definition = tool.canonical();
+        let fields = definition.view().members().filter_map(|(field, value)| Some((field.as_text()?, value)));
+        let short = |value| definition.part(value).sha256().chars().take(PART_DIGITS).collect();
+        let parts =
+            fields.filter(|(field, _)| field != "name").map(|(field, value)| (field.into_owned(), short(value)));
+        Self { parts: parts.collect(), sha256: definition.sha256() }
     }
 
     /// The fields that differ, or `None` if the definitions are the same.
@@ -128,8 +125,4 @@ impl Pin {
         let differing = fields.filter(|field| self.parts.get(*field) != other.parts.get(*field));
         (self.sha256 != other.sha256).then(|| differing.collect())
     }
-}
-
-fn definition(tool: &Tool) -> Value {
-    crate::wire::verbatim::fields_of(tool).unwrap_or_default()
 }

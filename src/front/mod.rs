@@ -1,9 +1,15 @@
 //! The MCP server that clients see, over stdio and HTTP.
+//!
+//! A transport reads messages and writes outboxes. All else is the same on both: a [`session::Session`] owns a client's
+//! ids and cancellations, and each request goes from `request.rs` to `methods.rs`.
 
-mod announcements;
-mod handler;
+mod announcer;
+mod era;
 pub(crate) mod http;
-mod restored;
+mod in_flight;
+mod listen;
+mod methods;
+mod request;
 mod session;
 mod standard_streams;
 pub(crate) mod stdio;

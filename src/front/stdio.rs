@@ -1,25 +1,24 @@
 //! Serves one client on stdin and stdout.
 
-use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ErrorData, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
-};
-use rmcp::transport::Transport;
-use rmcp::{RoleServer, ServiceExt};
-use serde_json::json;
+use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
+use super::request::{Request, Visit};
 use super::session::Session;
 use super::standard_streams;
 use crate::runtime::Runtime;
 use crate::support::error::Result;
 use crate::support::limits;
-use crate::wire::{self, Line, LineReader, LineWriter, Outline, Unreadable, verbatim};
+use crate::wire::bridge::RequestId;
+use crate::wire::{Answer, Collector, Fields, Garbled, LineReader, Message, Outbox, OutboxReader, RpcError, Sender};
 
+/// How long the last answers get to leave, once we have been told to stop.
+const FLUSH_PATIENCE: Duration = Duration::from_secs(2);
 /// How long a booting upstream may wait for roots before the client is let in early.
 const ROOTS_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -50,121 +49,111 @@ pub(crate) async fn serve(runtime: &Arc<Runtime>, stop: &CancellationToken) -> R
 }
 
 async fn serve_client(runtime: &Arc<Runtime>, stop: &CancellationToken) {
-    let (input, output) = standard_streams::open();
-    let ended = runtime.closing.clone();
-    let transport = Stdio {
-        reader: LineReader::new(input, limits::MESSAGE_BYTES),
-        writer: LineWriter::new(output, verbatim::restore),
-        ended: ended.clone(),
-        has_spoken: false,
-        owed_by_us: HashSet::new(),
-        owed_by_client: HashSet::new(),
+    let ((input, output), (outbox, waiting)) = (standard_streams::open(), Outbox::open());
+    let session = Session::new(runtime.clone(), Some(outbox.clone()));
+    let stdio = Stdio { session, outbox, requests: TaskTracker::new() };
+    let writer = TaskTracker::new();
+    writer.spawn(write(waiting, output));
+    writer.close();
+    let answer_the_rest = async || {
+        stdio.requests.close();
+        tokio::select! {
+            () = stdio.requests.wait() => stdio.outbox.close(),
+            // Nobody is left to read the answers.
+            () = writer.wait() => {}
+        }
+        writer.wait().await;
     };
-    let handshake = Session::new(runtime.clone(), Arc::default()).serve(transport);
-    let Some(Ok(service)) = stop.run_until_cancelled(handshake).await else { return };
-    let close = service.cancellation_token();
-    let stopping = async {
+    let until_input_ends = async {
+        stdio.read(input).await;
+        runtime.closing.cancel();
+        stdio.session.questions.close();
+        answer_the_rest().await;
+    };
+    let until_stopped = async {
         stop.cancelled().await;
         // A client that has closed our input and then signals is about to kill us.
-        ended.run_until_cancelled(runtime.drain()).await;
-        ended.cancel();
-        close.cancel();
-        std::future::pending().await
+        if runtime.closing.run_until_cancelled(runtime.drain()).await.is_none() {
+            stdio.session.in_flight.cancel_all();
+        }
+        runtime.closing.cancel();
+        let _ = tokio::time::timeout(FLUSH_PATIENCE, answer_the_rest()).await;
     };
     tokio::select! {
-        _ = service.waiting() => {}
-        () = stopping => {}
+        () = until_input_ends => {}
+        () = until_stopped => {}
     }
+}
+
+async fn write(mut waiting: OutboxReader, mut output: impl AsyncWrite + Unpin) -> io::Result<()> {
+    while let Some(mut message) = waiting.next().await {
+        message.push(b"\n");
+        for chunk in message.chunks() {
+            output.write_all(chunk).await?;
+        }
+        output.flush().await?;
+    }
+    Ok(())
 }
 
 struct Stdio {
-    reader: LineReader<standard_streams::Input>,
-    writer: LineWriter,
-    ended: CancellationToken,
-    /// rmcp would end the session on a stray reply that comes before any request.
-    has_spoken: bool,
-    /// The requests that await an answer, each way.
-    owed_by_us: HashSet<RequestId>,
-    owed_by_client: HashSet<RequestId>,
-}
-
-impl Transport<RoleServer> for Stdio {
-    type Error = io::Error;
-
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        match &message {
-            JsonRpcMessage::Request(request) => _ = self.owed_by_client.insert(request.id.clone()),
-            JsonRpcMessage::Response(answer) => _ = self.owed_by_us.remove(&answer.id),
-            JsonRpcMessage::Error(answer) => _ = answer.id.as_ref().map(|id| self.owed_by_us.remove(id)),
-            JsonRpcMessage::Notification(_) => {}
-        }
-        self.writer.send(&message)
-    }
-
-    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        let message = match self.read().await {
-            Some(message) => message,
-            None => self.wind_down().await?,
-        };
-        match &message {
-            JsonRpcMessage::Request(request) => _ = self.owed_by_us.insert(request.id.clone()),
-            JsonRpcMessage::Response(answer) => _ = self.owed_by_client.remove(&answer.id),
-            JsonRpcMessage::Error(answer) => _ = answer.id.as_ref().map(|id| self.owed_by_client.remove(id)),
-            JsonRpcMessage::Notification(notice) => {
-                if let ClientNotification::CancelledNotification(cancelled) = &notice.notification {
-                    cancelled.params.request_id.as_ref().map(|id| self.owed_by_us.remove(id));
-                }
-            }
-        }
-        Some(message)
-    }
-
-    async fn close(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+    session: Arc<Session>,
+    outbox: Outbox,
+    requests: TaskTracker,
 }
 
 impl Stdio {
-    /// Keeps the end of input from rmcp while answers are owed, because it would wait only five seconds for them.
-    /// rmcp asks again after each message that it sends.
-    async fn wind_down(&mut self) -> Option<ClientJsonRpcMessage> {
-        self.ended.cancel();
-        if let Some(id) = self.owed_by_client.iter().next() {
-            let error = ErrorData::internal_error("reeflex-mcp: the client has closed its input", None);
-            return Some(JsonRpcMessage::error(error, Some(id.clone())));
+    async fn read(&self, input: standard_streams::Input) {
+        let mut lines = LineReader::new(input, Collector::for_client(limits::MESSAGE_BYTES));
+        while let Some(line) = lines.next().await {
+            match async { Message::read(line?, Sender::Client).await }.await {
+                Ok(Message::Request { id, method, params }) => self.request(id, method, params).await,
+                Ok(Message::Notification { method, params }) => self.session.notified(&method, params),
+                Ok(Message::Reply { id, answer }) => drop(id.inspect(|id| self.session.questions.answer(id, answer))),
+                Err(garbled) => self.refuse(garbled),
+            }
+            // A client that does not read its answers gets no more work done.
+            self.outbox.caught_up().await;
         }
-        if self.owed_by_us.is_empty() {
-            self.writer.flush().await;
-        } else {
-            self.writer.broken().await;
-        }
-        None
     }
 
-    async fn read(&mut self) -> Option<ClientJsonRpcMessage> {
-        while let Some(line) = self.reader.next().await {
-            let (outline, problem) = match line {
-                Line::TooLong(outline) => (outline, Unreadable::TooLong),
-                Line::Whole(line) => match wire::from_client(&line) {
-                    Ok((message, _)) => {
-                        self.has_spoken |= matches!(message, JsonRpcMessage::Request(_));
-                        if self.has_spoken {
-                            return Some(message);
-                        }
-                        continue;
-                    }
-                    Err(problem) => (Outline::of(&line), problem),
-                },
-            };
-            tracing::warn!("the client sent a message that was refused: {problem}");
-            match outline.id {
-                // It was the answer to an upstream's question, which must not be left waiting.
-                Some(id) if self.has_spoken && outline.is_answer() => {
-                    return Some(JsonRpcMessage::error(problem.into(), Some(id)));
-                }
-                id => drop(self.writer.send(&json!({"jsonrpc": "2.0", "id": id, "error": ErrorData::from(problem)}))),
+    async fn request(&self, id: RequestId, method: String, params: Fields) {
+        let (outbox, is_handshake) = (self.outbox.clone(), method == "initialize");
+        let accepted = match self.session.runtime.snapshot().access.identify(None).await {
+            Ok(caller) => {
+                let visit = Visit { caller, outbox: outbox.clone(), one_way: false };
+                Request::accept(&self.session, id.clone(), method, params, visit)
             }
+            Err(_) => Err(RpcError::invalid_request("the caller is not known")),
+        };
+        let request = match accepted {
+            Ok(request) => request,
+            Err(error) => return reply(&outbox, Some(id), Err(error)),
+        };
+        let answering = self.requests.spawn(async move {
+            if let Some(answer) = request.answer().await {
+                reply(&outbox, Some(id), answer);
+            }
+        });
+        if is_handshake {
+            // What follows it depends on it, even if the client has not waited.
+            let _ = answering.await;
+        } else if self.requests.len() > limits::CALLS_IN_FLIGHT {
+            // Lets a flood of requests be answered as fast as it is read.
+            tokio::task::yield_now().await;
         }
-        None
     }
+
+    fn refuse(&self, Garbled { problem, outline, .. }: Garbled) {
+        tracing::warn!("the client sent a message that was refused: {problem}");
+        match &outline.id {
+            // It was the answer to an upstream's question, which must not be left waiting.
+            Some(id) if outline.is_answer() => self.session.questions.answer(id, Err(problem.into())),
+            _ => reply(&self.outbox, outline.id, Err(problem.into())),
+        }
+    }
+}
+
+fn reply(outbox: &Outbox, id: Option<RequestId>, answer: Answer) {
+    outbox.send(Message::Reply { id, answer });
 }

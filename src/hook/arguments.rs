@@ -1,21 +1,23 @@
 //! The copy of a call's arguments that core, approvers and the audit file see: masked and bounded.
 
 use std::borrow::Cow;
-use std::io;
+use std::collections::BinaryHeap;
 
-use rmcp::model::JsonObject;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use url::Url;
 
 use crate::support::secret::is_secret_name;
 use crate::support::text::clip;
+use crate::wire::{JsonRef, Kind};
 
 const MAX_BYTES: usize = 32 << 10;
 /// A list of holds nests the copy further, and must stay within every reader's limit.
 const MAX_DEPTH: usize = 48;
 /// Room for a note that says what was left out.
 const NOTE_BYTES: usize = 64;
+/// No more members than this can fit, since each takes a few bytes.
+const MAX_MEMBERS: usize = MAX_BYTES / 4;
 const MASK: &str = "***";
 /// serde_json gives an object's first key a meaning of its own if it starts so, and sorting can put it first.
 const RESERVED_KEY: &str = "$serde_json::private::";
@@ -31,84 +33,84 @@ pub(super) struct ArgumentsCopy {
 type Room = Option<usize>;
 
 impl ArgumentsCopy {
-    pub(super) fn of(arguments: &JsonObject) -> Self {
+    /// `arguments` is canonical JSON, so each part is as long as its copy would be.
+    pub(super) fn of(arguments: JsonRef<'_>) -> Self {
         let mut copy = Self::default();
         copy.value = copy.object(arguments, tight(arguments, Some(MAX_BYTES)), 0);
         copy
     }
 
-    fn any(&mut self, value: &Value, room: Room, depth: usize) -> Value {
-        match (value, tight(value, room)) {
-            (Value::Object(_) | Value::Array(_), room)
+    fn any(&mut self, value: JsonRef<'_>, room: Room, depth: usize) -> Value {
+        match (value.kind(), tight(value, room)) {
+            (Kind::Object | Kind::Array, room)
                 if depth >= MAX_DEPTH || room.is_some_and(|room| room < 2 * NOTE_BYTES) =>
             {
                 self.note("left out")
             }
-            (Value::Object(fields), room) => self.object(fields, room, depth + 1),
-            (Value::Array(items), room) => self.array(items, room, depth + 1),
-            (Value::String(text), room) => match (self.without_password(text), room) {
+            (Kind::Object, room) => self.object(value, room, depth + 1),
+            (Kind::Array, room) => self.array(value, room, depth + 1),
+            (Kind::String, room) => match (self.without_password(value.as_text().unwrap_or_default()), room) {
                 (text, Some(room)) => self.text(&text, room),
                 (text, None) => text.into(),
             },
             (_, Some(_)) => self.note("left out"),
             // reeflex-core would keep `1e999` as `Infinity`, and no list of its holds would be JSON again.
-            (Value::Number(number), None) if number.as_f64().is_none() => number.as_str().into(),
-            (scalar, None) => scalar.clone(),
+            (Kind::Number, None) if value.as_f64().is_none() => value.spelling().into(),
+            (_, None) => value.typed().unwrap_or_default(),
         }
     }
 
     /// Small fields are served first, so that padding in one cannot push another out of sight.
-    fn object(&mut self, fields: &JsonObject, mut room: Room, depth: usize) -> Value {
-        let mut waiting: Vec<_> = fields.iter().collect();
-        if let Some(room) = &mut room {
-            waiting.sort_by_cached_key(|field| (size(field, MAX_BYTES), field.0));
-            *room = room.saturating_sub(NOTE_BYTES);
-        }
+    fn object(&mut self, fields: JsonRef<'_>, room: Room, depth: usize) -> Value {
+        let (waiting, count) = if room.is_some() { smallest_members(fields) } else { (fields.members().collect(), 0) };
+        let mut room = room.map(|room| room.saturating_sub(NOTE_BYTES));
         // Headers and variables often come as `{"name": "Authorization", "value": …}`.
-        let names_a_secret = |label| fields.get(label).and_then(Value::as_str).is_some_and(is_secret_name);
-        let mut copy = JsonObject::new();
+        let names_a_secret =
+            |label| fields.get(label).and_then(JsonRef::as_text).is_some_and(|name| is_secret_name(&name));
+        let mut copy = Map::new();
         for (served, (key, value)) in waiting.into_iter().enumerate() {
-            let key_bytes = room.map_or(0, |_| size(key, MAX_BYTES) + 2);
+            let key_bytes = key.bytes().len() + 2;
             if room.is_some_and(|room| room < key_bytes + NOTE_BYTES) {
-                copy.insert("…".into(), self.note(&format!("{} more keys", fields.len() - served)));
+                copy.insert("…".into(), self.note(&format!("{} more keys", count - served)));
                 break;
             }
-            let share = room.map(|room| ((room - key_bytes) / (fields.len() - served).min(64)).max(NOTE_BYTES));
-            let is_secret = is_secret_name(key) || key == "value" && (names_a_secret("name") || names_a_secret("key"));
-            let value = if is_secret && !matches!(value, Value::Null | Value::Bool(_)) {
+            let key = key.as_text().unwrap_or_default();
+            let share = room.map(|room| ((room - key_bytes) / (count - served).min(64)).max(NOTE_BYTES));
+            let is_secret = is_secret_name(&key) || key == "value" && (names_a_secret("name") || names_a_secret("key"));
+            let value = if is_secret && !matches!(value.kind(), Kind::Null | Kind::Bool) {
                 self.masked = true;
                 MASK.into()
             } else {
                 self.any(value, share, depth)
             };
-            room = room.map(|room| room.saturating_sub(key_bytes + size(&value, MAX_BYTES)));
-            copy.insert(if key.starts_with(RESERVED_KEY) { format!(" {key}") } else { key.clone() }, value);
+            room = room.map(|room| room.saturating_sub(key_bytes + size(&value)));
+            copy.insert(if key.starts_with(RESERVED_KEY) { format!(" {key}") } else { key.into_owned() }, value);
         }
         copy.sort_keys();
         copy.into()
     }
 
-    fn array(&mut self, items: &[Value], room: Room, depth: usize) -> Value {
+    fn array(&mut self, items: JsonRef<'_>, room: Room, depth: usize) -> Value {
         let mut room = room.map(|room| room.saturating_sub(NOTE_BYTES));
-        let mut copy = Vec::new();
-        for (served, item) in items.iter().enumerate() {
+        let (mut copy, count) = (Vec::new(), room.map_or(0, |_| items.items().count()));
+        for (served, item) in items.items().enumerate() {
             if room.is_some_and(|room| room <= NOTE_BYTES) {
-                copy.push(self.note(&format!("{} more items", items.len() - served)));
+                copy.push(self.note(&format!("{} more items", count - served)));
                 break;
             }
-            let item = self.any(item, room.map(|room| (room / (items.len() - served).min(4)).max(NOTE_BYTES)), depth);
-            room = room.map(|room| room.saturating_sub(size(&item, MAX_BYTES) + 1));
+            let item = self.any(item, room.map(|room| (room / (count - served).min(4)).max(NOTE_BYTES)), depth);
+            room = room.map(|room| room.saturating_sub(size(&item) + 1));
             copy.push(item);
         }
         copy.into()
     }
 
     /// Only a text that is one URL counts, so that no statement can be made to hide a part of itself.
-    fn without_password<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
+    fn without_password<'a>(&mut self, text: Cow<'a, str>) -> Cow<'a, str> {
         let is_url = text.len() <= MAX_BYTES && text.contains('@') && !text.contains(char::is_whitespace);
-        let url = is_url.then(|| Url::parse(text).ok()).flatten();
+        let url = is_url.then(|| Url::parse(&text).ok()).flatten();
         let login = url.and_then(|url| Some(format!(":{}@", url.password()?)));
-        let Some(login) = login.filter(|login| text.contains(login)) else { return text.into() };
+        let Some(login) = login.filter(|login| text.contains(login)) else { return text };
         self.masked = true;
         text.replacen(&login, &format!(":{MASK}@"), 1).into()
     }
@@ -122,7 +124,7 @@ impl ArgumentsCopy {
                 (clip(text, each_end), &text[text.ceil_char_boundary(text.len().saturating_sub(each_end))..]);
             let kept = format!("{head}[shortened: {} bytes in all]{tail}", text.len());
             // Escapes can make the JSON longer than the text.
-            if each_end == 0 || size(&kept, room) <= room {
+            if each_end == 0 || size(&kept) <= room {
                 return kept.into();
             }
             each_end /= 2;
@@ -136,28 +138,26 @@ impl ArgumentsCopy {
 }
 
 /// `room`, unless the value fits in it.
-fn tight(value: &impl Serialize, room: Room) -> Room {
-    room.filter(|room| size(value, *room) > *room)
+fn tight(value: JsonRef<'_>, room: Room) -> Room {
+    room.filter(|room| value.bytes().len() > *room)
 }
 
-/// The length of a value's JSON, counted no further than just past `enough`.
-fn size(value: &impl Serialize, enough: usize) -> usize {
-    struct Counter(usize, usize);
-
-    impl io::Write for Counter {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0 += bytes.len();
-            if self.0 > self.1 { Err(io::ErrorKind::Other.into()) } else { Ok(bytes.len()) }
+/// The members that could fit, smallest first, and how many there are in all.
+fn smallest_members(object: JsonRef<'_>) -> (Vec<(JsonRef<'_>, JsonRef<'_>)>, usize) {
+    let (mut smallest, mut count) = (BinaryHeap::new(), 0);
+    for (key, value) in object.members() {
+        smallest.push((key.bytes().len() + value.bytes().len(), count, key, value));
+        if smallest.len() > MAX_MEMBERS {
+            smallest.pop();
         }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
+        count += 1;
     }
+    (smallest.into_sorted_vec().into_iter().map(|(_, _, key, value)| (key, value)).collect(), count)
+}
 
-    let mut counter = Counter(0, enough);
-    let _ = serde_json::to_writer(&mut counter, value);
-    counter.0
+/// The length of the JSON of a part of the copy.
+fn size(part: &impl Serialize) -> usize {
+    serde_json::to_vec(part).map_or(0, |json| json.len())
 }
 
 #[cfg(test)]
@@ -167,7 +167,7 @@ mod tests {
     use super::*;
 
     fn copy_of(arguments: &Value) -> ArgumentsCopy {
-        ArgumentsCopy::of(arguments.as_object().unwrap())
+        ArgumentsCopy::of(crate::wire::Json::of(arguments).view().canonical().view())
     }
 
     #[test]

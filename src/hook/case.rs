@@ -1,15 +1,17 @@
 //! One call on its way through the hook, and all that is known about it so far.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rmcp::model::{CallToolRequestParams, RequestMetaObject};
 use tokio::task::JoinHandle;
 
-use super::envelope;
+use super::assessment::{Assessment, assess};
+use super::envelope::fresh_meta;
 use crate::classify::Class;
 use crate::decision::{Agent, CoreError, Decision, Envelope, Mode};
-use crate::model::{Mask, RoutedCall};
+use crate::model::{Mask, RoutedCall, ToolCall};
+use crate::wire::{Fields, Key};
 
 type Observation = JoinHandle<(Envelope, Result<Decision, CoreError>, Duration)>;
 
@@ -18,7 +20,9 @@ pub(crate) struct Case {
     pub envelope: Envelope,
     pub(super) tool: Arc<str>,
     /// Moves into the permit.
-    pub(super) params: Option<CallToolRequestParams>,
+    pub(super) call: Option<ToolCall>,
+    /// It has the argument that its `confirm` guard asks for.
+    pub(super) is_confirmed: bool,
     /// The hold that the caller says this call is a retry of.
     pub(super) named_hold: Option<String>,
     pub(super) decision: Option<Decision>,
@@ -35,18 +39,20 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    /// Classifies the call and describes it for core.
-    pub(crate) fn open(call: RoutedCall, agent: &Agent, meta: &RequestMetaObject, mode: Mode) -> Self {
-        let no_arguments = serde_json::Map::new();
-        let arguments = call.params.arguments.as_ref().unwrap_or(&no_arguments);
-        let class = call.classifier.classify(&call.params.name, arguments);
-        let mode = if class.guards.observe_only { Mode::Observe } else { mode };
+    /// Classifies the call and describes it for core. `meta` is the request's `_meta`.
+    pub(crate) async fn open(routed: RoutedCall, agent: &Agent, meta: &Fields, mode: Mode) -> Self {
+        let text = |key| meta.text(key).filter(|text| !text.is_empty()).map(Cow::into_owned);
+        let (tool, agent, traceparent) = (routed.full_name.clone(), agent.clone(), text(Key::Traceparent));
+        let effort = routed.classifier.effort(routed.call.len());
+        let Assessment { class, envelope, call, is_confirmed } =
+            effort.spend(move || assess(routed, agent, mode, traceparent)).await;
         Self {
-            envelope: envelope::build(&call, arguments, &class, agent, mode, meta.get_traceparent()),
             class,
-            tool: call.full_name,
-            params: Some(call.params),
-            named_hold: meta.get("hold_id").and_then(|id| id.as_str()).filter(|id| !id.is_empty()).map(str::to_owned),
+            envelope: Envelope { meta: fresh_meta(), ..envelope },
+            tool,
+            call: Some(call),
+            is_confirmed,
+            named_hold: text(Key::HoldId),
             decision: None,
             observation: None,
             core_error: None,

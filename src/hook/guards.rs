@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::turns::{Turn, Turns};
 use super::{Case, Refusal};
 use crate::decision::canonical::sha256;
+use crate::wire::Json;
 
 /// How many unfinished multi-round calls are remembered.
 const OPEN_ROUNDS: usize = 1024;
@@ -58,7 +59,7 @@ impl Guards {
         Some(refusal.detail)
     }
 
-    pub(super) fn expect_next_leg(&self, case: &Case, request_state: Option<&str>) {
+    pub(super) fn expect_next_leg(&self, case: &Case, request_state: Option<&Json>) {
         if case.class.guards.cooldown.is_some() {
             let mut expected = self.expected_legs.lock();
             expected.truncate(OPEN_ROUNDS);
@@ -67,9 +68,8 @@ impl Guards {
     }
 
     fn cooled(&self, case: &Case, cooldown: Duration) -> Result<Pass, Refusal> {
-        let continuation =
-            case.params.as_ref().filter(|params| params.request_state.is_some() || params.input_responses.is_some());
-        let later_leg = continuation.map(|params| leg(case, params.request_state.as_deref()));
+        let continuation = case.call.as_ref().filter(|call| call.is_later_leg());
+        let later_leg = continuation.map(|call| leg(case, call.request_state.as_ref()));
         if let Some(leg) = later_leg.filter(|leg| self.expected_legs.lock().contains(leg)) {
             return Ok(Pass::LaterLeg(leg));
         }
@@ -87,12 +87,11 @@ impl Guards {
     }
 }
 
-fn leg(case: &Case, request_state: Option<&str>) -> String {
-    sha256(&(&*case.tool, &case.envelope.agent.id, request_state))
+fn leg(case: &Case, request_state: Option<&Json>) -> String {
+    sha256(&(&*case.tool, &case.envelope.agent.id, request_state.and_then(|state| state.view().as_text())))
 }
 
 fn confirmed(case: &Case) -> Result<(), Refusal> {
     let Some(argument) = &case.class.guards.confirm else { return Ok(()) };
-    let given = case.params.as_ref().and_then(|params| params.arguments.as_ref()?.get(argument));
-    if given == Some(&serde_json::Value::Bool(true)) { Ok(()) } else { Err(Refusal::unconfirmed(&case.tool, argument)) }
+    if case.is_confirmed { Ok(()) } else { Err(Refusal::unconfirmed(&case.tool, argument)) }
 }

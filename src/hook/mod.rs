@@ -3,12 +3,14 @@
 //! This is the only maker of a [`Permit`].
 
 mod arguments;
+mod assessment;
 mod case;
 mod envelope;
 mod guards;
 mod holds;
 mod journal;
 mod obligations;
+mod permit;
 mod refusal;
 mod reply;
 mod turns;
@@ -17,8 +19,6 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rmcp::ErrorData;
-use rmcp::model::{CallToolRequestParams, CallToolResponse};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -26,45 +26,33 @@ pub(crate) use case::Case;
 pub(crate) use holds::Judge;
 pub(crate) use journal::Journal;
 pub use obligations::ObligedCall;
-pub(crate) use obligations::{Handler, Handlers};
+#[cfg(fuzzing)]
+pub use obligations::check_redaction;
+pub(crate) use obligations::{Handler, Obligations};
+pub(crate) use permit::Permit;
 pub(crate) use refusal::Refusal;
 
 use self::guards::Guards;
-use self::obligations::rate_limit::RateLimiter;
+use self::obligations::Setting;
+use self::reply::Ending;
 use crate::decision::{Agent, Mode};
-use crate::model::{Failure, Mask};
+use crate::wire::{Answer, Fields, Key};
 
 /// How long a finished call in observe mode waits for its `decision_id`.
 const OBSERVE_PATIENCE: Duration = Duration::from_millis(250);
-
-/// The right to run one call, once. It holds the very arguments that were decided.
-pub(crate) struct Permit {
-    params: CallToolRequestParams,
-    mask: Option<Mask>,
-}
-
-impl Permit {
-    pub(crate) fn redeem(self) -> (CallToolRequestParams, Option<Mask>) {
-        (self.params, self.mask)
-    }
-}
-
-/// How a governed call ended: refused by us, failed upstream, or answered.
-pub(crate) type Ending = Result<Result<CallToolResponse, Failure>, Refusal>;
 
 /// What lasts as long as the process, through every reload.
 #[derive(Default)]
 pub(crate) struct Memory {
     guards: Guards,
-    rates: RateLimiter,
-    handlers: Handlers,
+    obligations: Obligations,
     late_decisions: TaskTracker,
     abandoned: CancellationToken,
 }
 
 impl Memory {
-    pub(crate) fn new(handlers: Handlers) -> Self {
-        Self { handlers, ..Self::default() }
+    pub(crate) fn new(obligations: Obligations) -> Self {
+        Self { obligations, ..Self::default() }
     }
 
     /// Waits for decisions that observed calls did not wait for, then records the rest without one.
@@ -96,7 +84,8 @@ impl Hook {
             }
         }
         case.dispatched_at = Some(Instant::now());
-        Ok(Permit { params: case.params.take().ok_or_else(Refusal::cancelled)?, mask: case.mask })
+        let call = case.call.take().ok_or_else(Refusal::cancelled)?;
+        Ok(Permit { upstream: case.envelope.params.upstream.clone(), call, mask: case.mask })
     }
 
     async fn enforce(&self, case: &mut Case) -> Result<(), Refusal> {
@@ -104,9 +93,13 @@ impl Hook {
         let asked_at = Instant::now();
         let ruling = self.judge.rule(case).await;
         case.core_time = asked_at.elapsed();
-        self.honour(ruling?, case).await?;
+        self.memory.obligations.honour(&ruling?, case, self.setting()).await?;
         clearance.dispatching();
         Ok(())
+    }
+
+    fn setting(&self) -> Setting<'_> {
+        Setting { journal: &self.journal, rate_limit_per_minute: self.rate_limit_per_minute }
     }
 
     /// Asks core beside the call, so that nothing about core can delay or stop it.
@@ -121,36 +114,32 @@ impl Hook {
     }
 
     /// Records the call, and words the answer to the client.
-    pub(crate) async fn finish(
-        self: &Arc<Self>,
-        mut case: Case,
-        ending: Ending,
-    ) -> Result<CallToolResponse, ErrorData> {
+    pub(crate) async fn finish(self: &Arc<Self>, mut case: Case, ending: Ending) -> Answer {
         case.upstream_time = case.dispatched_at.map(|at| at.elapsed()).unwrap_or_default();
         let (outcome, detail) = reply::outcome_of(&ending);
         let is_late =
             case.observation.is_some() && tokio::time::timeout(OBSERVE_PATIENCE, case.observed()).await.is_err();
-        let answer = reply::answer(ending, &case);
-        if let Ok(CallToolResponse::InputRequired(asked)) = &answer {
-            self.memory.guards.expect_next_leg(&case, asked.request_state.as_deref());
+        let answer = reply::answer(ending, &case).await;
+        if let Some(asked) = answer.as_ref().ok().filter(|result| result.asks_for_input()) {
+            self.memory.guards.expect_next_leg(&case, asked.get(Key::RequestState));
         }
         if is_late {
             let hook = self.clone();
             self.memory.late_decisions.spawn(async move {
                 hook.memory.abandoned.run_until_cancelled(case.observed()).await;
-                hook.foresee_obligations(&mut case);
+                hook.memory.obligations.foresee(&mut case, hook.setting());
                 hook.journal.close(&case, outcome, detail.as_deref()).await;
             });
         } else {
-            self.foresee_obligations(&mut case);
+            self.memory.obligations.foresee(&mut case, self.setting());
             self.journal.close(&case, outcome, detail.as_deref()).await;
         }
         answer
     }
 
     /// Refuses a call that never had an envelope, so that no budget or approval is spent on it.
-    pub(crate) async fn turn_away(&self, refusal: Refusal, tool: &str, agent: &Agent, mode: Mode) -> CallToolResponse {
+    pub(crate) async fn turn_away(&self, refusal: Refusal, tool: &str, agent: &Agent, mode: Mode) -> Fields {
         self.journal.unrouted(agent, mode, tool, &refusal.detail).await;
-        refusal.into_result().into()
+        refusal.into_result()
     }
 }

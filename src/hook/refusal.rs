@@ -3,7 +3,8 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
+use serde::Serialize;
+use serde_json::json;
 
 use super::Case;
 use crate::audit::Outcome;
@@ -11,6 +12,7 @@ use crate::decision::{CoreError, Decision, Hold};
 use crate::hook::holds::index::KnownHold;
 use crate::support::limits;
 use crate::support::text::{clip, shell_word};
+use crate::wire::{Fields, Json, Key, RpcError};
 
 pub(crate) struct Refusal {
     pub(super) text: String,
@@ -18,7 +20,7 @@ pub(crate) struct Refusal {
     /// The cause in brief, for the record.
     pub(super) detail: String,
     /// Facts for programs, which go in `_meta`.
-    meta: Vec<(String, serde_json::Value)>,
+    meta: Vec<(Key, Json)>,
 }
 
 fn id(id: &Option<String>) -> &str {
@@ -35,13 +37,13 @@ impl Refusal {
         Self { text, outcome, detail: detail.into(), meta: Vec::new() }
     }
 
-    fn with(mut self, key: &str, value: Option<impl Into<serde_json::Value>>) -> Self {
-        self.meta.extend(value.map(|value| (key.to_owned(), value.into())));
+    fn with(mut self, key: Key, value: Option<impl Serialize>) -> Self {
+        self.meta.extend(value.map(|value| (key, Json::of(&value))));
         self
     }
 
     fn with_wait(self, wait: Duration) -> Self {
-        self.with("retry_after_ms", u64::try_from(wait.as_millis() + 1).ok())
+        self.with(Key::RetryAfterMs, u64::try_from(wait.as_millis() + 1).ok())
     }
 
     pub(crate) fn unroutable(tool: &str, reason: Option<String>) -> Self {
@@ -154,7 +156,7 @@ impl Refusal {
             hold_advice(id(hold_id), rule),
             floor_advice(case, rule)
         );
-        Self::new(Outcome::Held, "", text).with("hold_id", hold_id.clone()).with("expires_ts", expires_ts.clone())
+        Self::new(Outcome::Held, "", text).with(Key::HoldId, hold_id.clone()).with(Key::ExpiresTs, expires_ts.clone())
     }
 
     pub(super) fn still_held(decision: &Decision, hold: &KnownHold) -> Self {
@@ -167,8 +169,8 @@ impl Refusal {
             hold_advice(&hold.id, &hold.rule)
         );
         Self::new(Outcome::Held, "still held", text)
-            .with("hold_id", Some(hold.id.clone()))
-            .with("expires_ts", hold.expires_ts.clone())
+            .with(Key::HoldId, Some(hold.id.clone()))
+            .with(Key::ExpiresTs, hold.expires_ts.clone())
     }
 
     pub(super) fn rejected(decision: &Decision, hold_id: &str, stored: Option<Hold>) -> Self {
@@ -181,21 +183,26 @@ impl Refusal {
             approver.as_deref().unwrap_or("an approver"),
             reason.as_deref().filter(|reason| !reason.is_empty()).unwrap_or("none given")
         );
-        Self::new(Outcome::Denied, "rejected", text).with("hold_id", Some(hold_id))
+        Self::new(Outcome::Denied, "rejected", text).with(Key::HoldId, Some(hold_id))
     }
 
-    /// Text and `_meta` only: a client would check `structuredContent` against the tool's schema.
-    pub(super) fn into_result(self) -> CallToolResult {
-        let mut result = CallToolResult::error(vec![ContentBlock::text(format!("reeflex-mcp: {}", self.text))]);
-        result.meta = Some(JsonObject::from_iter(self.meta)).filter(|meta| !meta.is_empty()).map(Into::into);
+    pub(super) fn into_result(self) -> Fields {
+        let mut result = tool_error(&self.text);
+        self.meta.into_iter().for_each(|(key, value)| result.meta_mut().set(key, value));
         result
     }
 }
 
+/// A result with text alone: a client would check `structuredContent` against the tool's schema.
+pub(super) fn tool_error(text: &str) -> Fields {
+    let content = json!([{"type": "text", "text": format!("reeflex-mcp: {text}")}]);
+    Fields::new().with(Key::Content, &content).with(Key::IsError, &true)
+}
+
 /// For a request that is not a tool call, and so has no result to carry the refusal.
-impl From<Refusal> for rmcp::ErrorData {
+impl From<Refusal> for RpcError {
     fn from(refusal: Refusal) -> Self {
-        Self::internal_error(format!("reeflex-mcp: {}", refusal.text), None)
+        Self::internal(refusal.text)
     }
 }
 

@@ -1,21 +1,20 @@
 //! Turns the end of a call into the answer to its client.
 
-use rmcp::ErrorData;
-use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, JsonObject, MetaObject};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use super::{Case, Ending, Refusal};
+use super::case::Case;
+use super::refusal::{Refusal, tool_error};
 use crate::audit::Outcome;
 use crate::model::{Failure, Mask};
-use crate::wire::convert;
+use crate::wire::{Answer, Fields, Json, JsonRef, Key, RpcError};
+
+/// How a governed call ended: refused by us, failed upstream, or answered.
+pub(crate) type Ending = Result<Result<Fields, Failure>, Refusal>;
 
 /// For the record, which holds nothing that the upstream said.
 pub(super) fn outcome_of(ending: &Ending) -> (Outcome, Option<String>) {
     let outcome = match ending {
         Err(refusal) => return (refusal.outcome, Some(refusal.detail.clone()).filter(|detail| !detail.is_empty())),
-        Ok(Ok(CallToolResponse::Complete(result))) if result.is_error == Some(true) => Outcome::ToolError,
-        Ok(Ok(CallToolResponse::InputRequired(_))) => Outcome::InputRequired,
+        Ok(Ok(result)) if result.asks_for_input() => Outcome::InputRequired,
+        Ok(Ok(result)) if result.view(Key::IsError).and_then(JsonRef::as_bool) == Some(true) => Outcome::ToolError,
         Ok(Ok(_)) => Outcome::Completed,
         Ok(Err(Failure::Answered(_) | Failure::Unavailable(_) | Failure::SessionExpired)) => Outcome::UpstreamError,
         Ok(Err(Failure::OutcomeUnknown(_))) => Outcome::Unknown,
@@ -25,28 +24,28 @@ pub(super) fn outcome_of(ending: &Ending) -> (Outcome, Option<String>) {
     (outcome, None)
 }
 
-pub(super) fn answer(ending: Ending, case: &Case) -> Result<CallToolResponse, ErrorData> {
-    let answered = match ending {
-        Err(refusal) => Ok(refused(refusal, case)),
-        Ok(Err(Failure::Answered(error))) => Err(error),
-        Ok(Err(failure)) => Ok(failed(&failure.to_string())),
-        Ok(Ok(response)) => Ok(response),
+pub(super) async fn answer(ending: Ending, case: &Case) -> Answer {
+    let mut result = match ending {
+        Err(refusal) => refused(refusal, case),
+        Ok(Ok(result)) => masked(result, case.mask).await,
+        Ok(Err(Failure::Answered(RpcError { code, details }))) => {
+            return Err(RpcError { code, details: Mask::over(case.mask, details).await });
+        }
+        // The reason may quote what the upstream printed.
+        Ok(Err(failure)) => masked(tool_error(&failure.for_a_call()), case.mask).await,
     };
-    let mut response = match case.mask.filter(|_| case.dispatched_at.is_some()) {
-        Some(mask) => redacted(answered, mask)
-            .unwrap_or_else(|_| Ok(failed("the call ran, but its result could not be redacted, so it is withheld"))),
-        None => answered,
-    }?;
-    match &mut response {
-        CallToolResponse::Complete(result) => add_ids(result.meta.get_or_insert_default(), case),
-        CallToolResponse::InputRequired(result) => add_ids(result.meta.get_or_insert_default(), case),
-        _ => {}
-    }
-    Ok(response)
+    add_ids(result.meta_mut(), case);
+    Ok(result)
+}
+
+async fn masked(result: Fields, mask: Option<Mask>) -> Fields {
+    let Some(mask) = mask else { return result };
+    let withheld = || tool_error("the call ran, but its result could not be redacted, so it is withheld");
+    mask.over_result(result).await.unwrap_or_else(withheld)
 }
 
 /// Many clients show only the text, so it carries the ids too.
-fn refused(mut refusal: Refusal, case: &Case) -> CallToolResponse {
+fn refused(mut refusal: Refusal, case: &Case) -> Fields {
     if let Some(decision_id) = case.decision.as_ref().and_then(|decision| decision.decision_id.as_ref()) {
         if !refusal.text.contains(decision_id) {
             refusal.text += &format!(" decision_id={decision_id}");
@@ -54,39 +53,13 @@ fn refused(mut refusal: Refusal, case: &Case) -> CallToolResponse {
     } else {
         refusal.text += &format!(" gateway_correlation_id={}", case.envelope.meta.nonce);
     }
-    refusal.into_result().into()
+    refusal.into_result()
 }
 
-fn failed(text: &str) -> CallToolResponse {
-    CallToolResult::error(vec![ContentBlock::text(format!("reeflex-mcp: {text}"))]).into()
-}
-
-fn add_ids(meta: &mut MetaObject, case: &Case) {
-    meta.insert("gateway_correlation_id".into(), case.envelope.meta.nonce.clone().into());
-    let (own, parent) = case.decision.as_ref().map(|it| (&it.decision_id, &it.parent_decision_id)).unzip();
-    for (key, id) in [("decision_id", own), ("parent_decision_id", parent)] {
-        match id.and_then(Option::as_deref) {
-            Some(id) => meta.0.insert(key.to_owned(), id.into()),
-            // An upstream's own must not pass for core's.
-            None => meta.0.shift_remove(key),
-        };
-    }
-}
-
-fn redacted(
-    answered: Result<CallToolResponse, ErrorData>,
-    mask: Mask,
-) -> serde_json::Result<Result<CallToolResponse, ErrorData>> {
-    fn apply<T: Serialize + DeserializeOwned>(mask: Mask, message: &T) -> serde_json::Result<T> {
-        let mut fields: JsonObject = convert(message)?;
-        mask(&mut fields);
-        convert(&fields)
-    }
-
-    Ok(match answered {
-        Ok(CallToolResponse::Complete(result)) => Ok(apply(mask, &result)?.into()),
-        Ok(CallToolResponse::InputRequired(result)) => Ok(apply(mask, &result)?.into()),
-        Ok(_) => return Err(serde::de::Error::custom("an unknown kind of result")),
-        Err(error) => Err(apply(mask, &error)?),
-    })
+/// An id that core did not give is removed, so that an upstream's own cannot pass for it.
+fn add_ids(meta: &mut Fields, case: &Case) {
+    let decision = case.decision.as_ref();
+    meta.set(Key::CorrelationId, Json::of(&case.envelope.meta.nonce));
+    meta.set(Key::DecisionId, decision.and_then(|decision| decision.decision_id.as_ref()).map(Json::of));
+    meta.set(Key::ParentDecisionId, decision.and_then(|decision| decision.parent_decision_id.as_ref()).map(Json::of));
 }

@@ -29,7 +29,7 @@ pub(crate) use clients::flag_values as client_flag_values;
 pub(crate) use configs_in_use::{ConfigInUse, configs_in_use};
 pub(crate) use drift::{Drift, drift_lines};
 #[cfg(any(test, fuzzing))]
-pub(crate) use edit::check_edits;
+pub use edit::check_edits;
 pub(crate) use files::absolute;
 pub(crate) use gateway_config::name_mappings_dir;
 pub(crate) use import::{ImportOptions, Plan, ScopeReport, WantedCore};

@@ -1,15 +1,15 @@
 //! The way from upstreams to clients for all that no single request caused.
 
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use rmcp::model::JsonObject;
-use tokio::sync::{broadcast, watch};
+use parking_lot::Mutex;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::Client;
-
-/// A listener that falls this far behind misses events, and is told that every list changed.
-const EVENT_BACKLOG: usize = 1024;
+use super::{Client, LogLevel};
+use crate::wire::Fields;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum List {
@@ -18,55 +18,95 @@ pub(crate) enum List {
     Resources,
 }
 
-#[derive(Debug, Clone)]
-pub(crate) enum Event {
-    Changed(List),
-    ResourceUpdated { upstream: Arc<str>, params: Arc<JsonObject> },
-    Log(Arc<JsonObject>),
-    ElicitationComplete(Arc<JsonObject>),
+impl List {
+    pub(crate) const ALL: [Self; 3] = [Self::Tools, Self::Prompts, Self::Resources];
 }
 
+pub(crate) enum Event<'a> {
+    Changed(List),
+    ResourceUpdated { upstream: &'a str, uri: &'a str, params: &'a Fields },
+    Log(&'a Fields),
+    ElicitationComplete(&'a Fields),
+}
+
+/// A session, or a modern client's `subscriptions/listen`.
+pub(crate) trait Listener: Send + Sync {
+    /// Must not wait, since every listener is told in turn.
+    fn hear(&self, event: &Event<'_>);
+
+    fn log_level(&self) -> Option<LogLevel>;
+}
+
+/// Dropping it ends the listening.
+pub(crate) struct Membership(Arc<Audience>, u64);
+
 pub(crate) struct Audience {
-    events: broadcast::Sender<Event>,
+    listeners: Mutex<HashMap<u64, Arc<dyn Listener>>>,
+    joined: AtomicU64,
     /// Present over stdio, where whatever an upstream asks can only be meant for one client.
     pub sole: Option<SoleClient>,
 }
 
 #[derive(Default)]
+enum Arrival {
+    #[default]
+    Awaited,
+    /// It is modern, or there is no client at all.
+    CannotBeAsked,
+    Here(Arc<Client>),
+}
+
+#[derive(Default)]
 pub(crate) struct SoleClient {
-    /// `None` until the client has introduced itself.
-    arrival: watch::Sender<Option<Option<Arc<Client>>>>,
+    arrival: watch::Sender<Arrival>,
     /// Fires when an upstream starts to wait for the client.
     pub awaited: CancellationToken,
 }
 
 impl Audience {
     pub(crate) fn new(sole: Option<SoleClient>) -> Self {
-        Self { events: broadcast::Sender::new(EVENT_BACKLOG), sole }
+        Self { listeners: Mutex::default(), joined: AtomicU64::new(0), sole }
     }
 
-    pub(crate) fn announce(&self, event: Event) {
-        // Fails only when nobody listens.
-        let _ = self.events.send(event);
+    pub(crate) fn announce(&self, event: &Event<'_>) {
+        self.listeners.lock().values().for_each(|listener| listener.hear(event));
     }
 
-    pub(crate) fn listen(&self) -> broadcast::Receiver<Event> {
-        self.events.subscribe()
+    pub(crate) fn join(self: &Arc<Self>, listener: Arc<dyn Listener>) -> Membership {
+        let number = self.joined.fetch_add(1, Ordering::Relaxed);
+        self.listeners.lock().insert(number, listener);
+        Membership(self.clone(), number)
+    }
+
+    /// Upstreams are shared, so they log at the lowest level that anybody has asked for.
+    pub(crate) fn lowest_log_level(&self) -> Option<LogLevel> {
+        self.listeners.lock().values().filter_map(|listener| listener.log_level()).min()
+    }
+}
+
+impl Drop for Membership {
+    fn drop(&mut self) {
+        self.0.listeners.lock().remove(&self.1);
     }
 }
 
 impl SoleClient {
-    /// `None` stands for a client that can be asked nothing.
-    pub(crate) fn arrive(&self, client: Option<Arc<Client>>) {
-        self.arrival.send_replace(Some(client));
+    pub(crate) fn arrive(&self, client: Arc<Client>) {
+        self.arrival.send_replace(Arrival::Here(client));
     }
 
-    pub(crate) fn has_arrived(&self) -> bool {
-        self.arrival.borrow().is_some()
+    /// Ends the wait for a client that can be asked, unless one has come.
+    pub(crate) fn stop_waiting(&self) {
+        if matches!(*self.arrival.borrow(), Arrival::Awaited) {
+            self.arrival.send_replace(Arrival::CannotBeAsked);
+        }
     }
 
     pub(crate) async fn wait(&self) -> Option<Arc<Client>> {
         self.awaited.cancel();
-        self.arrival.subscribe().wait_for(Option::is_some).await.ok()?.clone()?
+        match &*self.arrival.subscribe().wait_for(|arrival| !matches!(arrival, Arrival::Awaited)).await.ok()? {
+            Arrival::Here(client) => Some(client.clone()),
+            _ => None,
+        }
     }
 }

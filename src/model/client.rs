@@ -1,143 +1,113 @@
 //! The way back to the client that made a request.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
-use rmcp::model::{
-    ClientCapabilities, ClientResult, CustomNotification, CustomRequest, ErrorCode, GetExtensions, GetMeta, JsonObject,
-    ProgressToken, RequestId, RequestMetaObject, ServerRequest,
-};
-use rmcp::service::PeerRequestOptions;
-use rmcp::{ErrorData, Peer, RoleClient, RoleServer, ServiceError};
-use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::CancelReasons;
-use crate::wire::verbatim;
+use super::{LogLevel, OpenQuestions};
+use crate::support::text::clip;
+use crate::wire::bridge::ErrorCode;
+use crate::wire::{Answer, Fields, Json, JsonRef, Key, Kind, Message, Outbox, RpcError};
 
-/// Rewrites whatever a call sends to its client, as an obligation demands.
-pub(crate) type Mask = fn(&mut JsonObject);
+const REASON_BYTES: usize = 512;
 
-/// Marks a message as part of the answer to a request, so that it travels on that request's stream.
-#[derive(Clone)]
-pub(crate) struct RelatedRequest(pub RequestId);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct LogLevel(usize);
-
-impl LogLevel {
-    const NAMES: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
-
-    pub(crate) fn parse(name: &Value) -> Option<Self> {
-        Self::NAMES.iter().position(|known| name == known).map(Self)
-    }
-
-    pub(crate) fn as_str(self) -> &'static str {
-        Self::NAMES[self.0]
-    }
-
-    /// Whether a listener at this level wants the log message with these params.
-    pub(crate) fn admits(self, params: &JsonObject) -> bool {
-        params.get("level").and_then(Self::parse).is_none_or(|level| level >= self)
-    }
-}
-
-/// Where a client's progress on each question goes: to the upstream that asked, under that upstream's own token.
-#[derive(Default)]
-pub(crate) struct ProgressRoutes(Mutex<HashMap<ProgressToken, (Peer<RoleClient>, Value)>>);
-
-impl ProgressRoutes {
-    pub(crate) async fn relay(&self, token: &ProgressToken, mut params: JsonObject) {
-        let Some((upstream, own_token)) = self.0.lock().get(token).cloned() else { return };
-        params.insert("progressToken".into(), own_token);
-        let progress = CustomNotification::new("notifications/progress", Some(params.into()));
-        let _ = upstream.send_notification(progress.into()).await;
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Era {
+    /// 2024-11-05 to 2025-11-25, which open with `initialize`.
+    Legacy,
+    /// 2026-07-28 or later, where a server sends no requests.
+    Modern,
 }
 
 pub(crate) struct Client {
-    pub peer: Peer<RoleServer>,
-    /// Equal for two requests only if they surely come from one client.
-    pub session: u64,
-    pub request: Option<RequestId>,
-    pub meta: RequestMetaObject,
-    pub cancelled: CancellationToken,
-    /// It speaks 2026-07-28 or later, where a server sends no requests.
-    pub modern: bool,
+    /// Takes all that belongs to the request, ahead of its answer.
+    pub outbox: Outbox,
+    /// Shared by two requests only if they surely come from one client.
+    pub questions: Arc<OpenQuestions>,
+    /// The request's `_meta`.
+    pub meta: Fields,
+    /// An object.
+    pub capabilities: Json,
+    pub era: Era,
     /// Its connection carries nothing but the final answer, or no answer back to us.
     pub one_way: bool,
     pub log_level: Option<LogLevel>,
-    pub progress_routes: Arc<ProgressRoutes>,
-    pub cancel_reasons: Arc<CancelReasons>,
+    pub cancelled: CancellationToken,
+    pub cancel_reason: OnceLock<String>,
 }
 
 impl Client {
-    pub(crate) fn capabilities(&self) -> ClientCapabilities {
-        let of_session = || self.peer.peer_info().filter(|_| !self.one_way).map(|info| info.capabilities.clone());
-        if self.modern { self.meta.client_capabilities() } else { of_session() }.unwrap_or_default()
+    pub(crate) fn is_modern(&self) -> bool {
+        self.era == Era::Modern
+    }
+
+    pub(crate) fn is_same_client(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.questions, &other.questions)
+    }
+
+    pub(crate) fn cancel(&self, reason: Option<&str>) {
+        if let Some(reason) = reason {
+            self.cancel_reason.get_or_init(|| clip(reason, REASON_BYTES).to_owned());
+        }
+        self.cancelled.cancel();
     }
 
     /// A modern client gets log messages only if its request asked for them.
-    pub(crate) fn wants_log(&self, params: &JsonObject) -> bool {
-        self.log_level.map_or(!self.modern, |level| level.admits(params))
+    pub(crate) fn wants_log(&self, params: &Fields) -> bool {
+        self.log_level.map_or(!self.is_modern(), |level| level.admits(params))
     }
 
-    pub(crate) async fn notify(&self, method: &str, params: JsonObject) {
-        let mut notification = CustomNotification::new(method, Some(params.into()));
-        if let Some(request) = &self.request {
-            notification.extensions.insert(RelatedRequest(request.clone()));
+    pub(crate) fn notify(&self, method: &str, params: Fields) {
+        if !self.cancelled.is_cancelled() {
+            self.outbox.send(Message::Notification { method: method.into(), params });
         }
-        // A client that has gone needs no telling.
-        let _ = self.peer.send_notification(notification.into()).await;
     }
 
-    /// Puts an upstream's request to the client, until `withdrawn` fires. `asker` hears of its progress.
-    pub(crate) async fn ask(
+    /// Puts an upstream's request to the client, until `withdrawn` fires.
+    /// `on_progress` gets each report under the token that the upstream chose, if it chose one.
+    pub(crate) async fn ask<F: Future<Output = ()>>(
         &self,
         method: &str,
-        params: Option<Value>,
-        asker: Option<Peer<RoleClient>>,
+        mut params: Fields,
         withdrawn: &CancellationToken,
-    ) -> Result<ClientResult, ErrorData> {
-        if let Some(obstacle) = self.obstacle(method, params.as_ref().unwrap_or(&Value::Null)) {
-            return Err(ErrorData::new(
-                ErrorCode::METHOD_NOT_FOUND,
-                format!("reeflex-mcp: cannot relay {method}: {obstacle}"),
-                None,
-            ));
+        on_progress: impl Fn(Fields) -> F,
+    ) -> Answer {
+        if let Some(obstacle) = self.obstacle(method, &params) {
+            let method = clip(method, 256);
+            return Err(RpcError::ours(ErrorCode::METHOD_NOT_FOUND, format_args!("cannot relay {method}: {obstacle}")));
         }
-        let progress_route =
-            asker.zip(params.as_ref().and_then(|params| params.pointer("/_meta/progressToken")).cloned());
-        let mut request = ServerRequest::from(CustomRequest::new(method, params));
-        if progress_route.is_none() {
-            request.get_meta_mut().insert(verbatim::MARK.into(), true.into());
+        let unanswered = || RpcError::internal(format_args!("the client did not answer {method}"));
+        let mut question = self.questions.open()?;
+        let own_token = params.meta().get(Key::MetaProgressToken).cloned();
+        if own_token.is_some() {
+            params.meta_mut().set(Key::MetaProgressToken, Json::of(&question.id));
         }
-        if let Some(related) = &self.request {
-            request.extensions_mut().insert(RelatedRequest(related.clone()));
+        let is_sent = self.outbox.send(Message::Request { id: question.id.clone(), method: method.into(), params });
+        if !is_sent {
+            return Err(unanswered());
         }
-        let gone = || ErrorData::internal_error(format!("reeflex-mcp: the client did not answer {method}"), None);
-        let mut sent =
-            self.peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await.map_err(|_| gone())?;
-        self.progress_routes.0.lock().extend(progress_route.map(|route| (sent.progress_token.clone(), route)));
-        let answer = tokio::select! {
-            answer = &mut sent.rx => answer.ok(),
-            () = withdrawn.cancelled() => None,
-            () = self.cancelled.cancelled() => None,
-        };
-        self.progress_routes.0.lock().remove(&sent.progress_token);
-        match answer {
-            Some(Ok(result)) => Ok(result),
-            Some(Err(ServiceError::McpError(error))) => Err(error),
-            _ => {
-                let _ = sent.cancel(None).await;
-                Err(gone())
+        loop {
+            tokio::select! {
+                biased;
+                () = withdrawn.cancelled() => break,
+                () = self.cancelled.cancelled() => break,
+                Some(mut report) = question.progress.recv(), if own_token.is_some() => {
+                    report.set(Key::ProgressToken, own_token.clone());
+                    withdrawn.run_until_cancelled(on_progress(report)).await;
+                }
+                answer = &mut question.answer => match answer {
+                    Ok(answer) => return answer,
+                    Err(_) => break,
+                },
             }
         }
+        let params = Fields::new().with(Key::RequestId, &question.id);
+        self.outbox.send(Message::Notification { method: "notifications/cancelled".into(), params });
+        Err(unanswered())
     }
 
-    fn obstacle(&self, method: &str, params: &Value) -> Option<&'static str> {
-        if self.modern {
+    fn obstacle(&self, method: &str, params: &Fields) -> Option<&'static str> {
+        if self.is_modern() {
             return Some(
                 "the client speaks MCP 2026-07-28, which has no server requests; the upstream must answer input_required",
             );
@@ -145,21 +115,23 @@ impl Client {
         if self.one_way {
             return Some("the client has no session, or accepts no event stream");
         }
-        let offered = self.capabilities();
+        let offered = |feature| offer(self.capabilities.view(), feature);
         let able = match method {
             "sampling/createMessage" => {
-                offered.sampling.is_some_and(|can| params["tools"].is_null() || can.tools.is_some())
+                offered("sampling").is_some_and(|can| !params.has(Key::Tools) || offer(can, "tools").is_some())
             }
-            "elicitation/create" => {
+            "elicitation/create" => offered("elicitation").is_some_and(|modes| {
+                let (form, url) = (offer(modes, "form").is_some(), offer(modes, "url").is_some());
                 // An empty capability means forms alone.
-                offered.elicitation.is_some_and(|modes| match params["mode"] == "url" {
-                    true => modes.url.is_some(),
-                    false => modes.form.is_some() || modes.url.is_none(),
-                })
-            }
-            "roots/list" => offered.roots.is_some(),
+                if params.view(Key::Mode).is_some_and(|mode| mode.is_text("url")) { url } else { form || !url }
+            }),
+            "roots/list" => offered("roots").is_some(),
             _ => false,
         };
         (!able).then_some("the client does not support it")
     }
+}
+
+fn offer<'a>(capabilities: JsonRef<'a>, feature: &str) -> Option<JsonRef<'a>> {
+    capabilities.get(feature).filter(|settings| settings.is(Kind::Object))
 }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use rmcp::ErrorData;
+use crate::wire::RpcError;
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub(crate) enum Failure {
     /// Its own JSON-RPC error, which is relayed as it is.
-    #[error("{} (code {})", .0.message, .0.code.0)]
-    Answered(ErrorData),
+    #[error("{0}")]
+    Answered(RpcError),
     /// The request certainly did not run.
     #[error("upstream unavailable: {0}")]
     Unavailable(String),
@@ -27,11 +27,21 @@ pub(crate) enum Failure {
     Cancelled,
 }
 
-impl From<Failure> for ErrorData {
+impl Failure {
+    /// For an agent, who must know whether it is safe to try again.
+    pub(crate) fn for_a_call(&self) -> String {
+        match self {
+            Self::Unavailable(_) | Self::SessionExpired => format!("{self} -- this call did not run"),
+            _ => self.to_string(),
+        }
+    }
+}
+
+impl From<Failure> for RpcError {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Answered(error) => error,
-            other => Self::internal_error(format!("reeflex-mcp: {other}"), None),
+            other => Self::internal(other),
         }
     }
 }

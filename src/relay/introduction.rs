@@ -1,8 +1,7 @@
 //! What the gateway says about itself: the sum of what its upstreams say.
 
-use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
-
 use crate::back::Upstreams;
+use crate::wire::bridge::{Implementation, ServerCapabilities, ServerConfig};
 
 pub(crate) fn introduction(upstreams: &Upstreams) -> ServerConfig {
     let mut offered = ServerCapabilities::default();

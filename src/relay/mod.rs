@@ -1,111 +1,67 @@
 //! All that is not a tool call: merged lists, prompts, resources and completions.
 
 mod introduction;
+pub(crate) mod merged;
 mod owner;
 mod rounds;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use futures::future::join_all;
-use rmcp::ErrorData;
-use rmcp::model::{InputRequiredResult, JsonObject};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub(crate) use introduction::introduction;
 pub(crate) use rounds::{MAX_ROUNDS, gather_input, too_many_rounds};
 
-use crate::back::{Listing, Member, Method, Subscription, Upstreams};
+use crate::back::{Member, Method, Subscription, Upstreams};
 use crate::model::{Client, Failure};
 use crate::support::text::clip;
-use crate::wire::{convert, verbatim};
+use crate::wire::bridge::ErrorCode;
+use crate::wire::{Answer, Fields, Key, Kind, RpcError};
 
+/// Each method takes params that have been checked, and that hold only the members which the protocol defines.
 pub(crate) struct Relay<'a> {
     pub upstreams: &'a Upstreams,
-    pub client: Arc<Client>,
+    pub client: &'a Arc<Client>,
 }
 
-fn not_found(uri: &str) -> ErrorData {
-    ErrorData::resource_not_found("Resource not found", Some(json!({"uri": uri})))
+fn not_found(uri: &str) -> RpcError {
+    RpcError::standard(ErrorCode::RESOURCE_NOT_FOUND, "Resource not found").with_data(&json!({"uri": uri}))
 }
 
-fn unreadable(_: serde_json::Error) -> ErrorData {
-    ErrorData::internal_error("reeflex-mcp: the upstream's answer is not valid MCP", None)
+/// Checks for the one member that every client reads.
+fn holding(key: Key, kind: Kind, result: Fields) -> Answer {
+    let is_valid = if result.asks_for_input() { result.is_valid_request_for_input() } else { result.has_a(key, kind) };
+    if is_valid { Ok(result) } else { Err(RpcError::internal("the upstream's answer is not valid MCP")) }
 }
 
 impl Relay<'_> {
-    /// Every upstream's items, in one page. Of two with one name or URI, the first in the config wins.
-    pub(crate) async fn list<T: Serialize + DeserializeOwned>(&self, listing: Listing) -> Vec<T> {
-        let members = &self.upstreams.members;
-        self.upstreams.settle(members.iter()).await;
-        let lists = join_all(
-            members.iter().map(|member| member.upstream.list(listing, Some(&self.client), member.config.call_timeout)),
-        )
-        .await;
-        let (mut merged, mut owners) = (Vec::new(), HashMap::new());
-        for (member, items) in members.iter().zip(&lists) {
-            let name = &member.config.name;
-            for mut item in items.iter().flat_map(|items| items.iter().filter_map(Value::as_object).cloned()) {
-                let Some(Value::String(key)) = item.get_mut(listing.key()) else { continue };
-                if listing == Listing::Prompts {
-                    *key = member.full_name(key);
-                }
-                match owners.get(key) {
-                    Some(first) if *first == name => {}
-                    Some(first) => tracing::warn!(
-                        "collision: '{}' is offered by upstreams '{first}' and '{name}'; '{first}' serves it",
-                        clip(key, 256)
-                    ),
-                    None => {
-                        owners.insert(key.clone(), name);
-                        merged.extend(verbatim::carry(item).inspect_err(|_| {
-                            tracing::warn!("upstream '{name}' lists an invalid item among its {}", listing.field())
-                        }));
-                    }
-                }
-            }
-        }
-        merged
+    pub(crate) async fn get_prompt(&self, mut params: Fields) -> Answer {
+        let member = self.route_prompt(&mut params).await?;
+        self.in_rounds(member, Method::GetPrompt, params, Key::Messages).await
     }
 
-    pub(crate) async fn get_prompt<T: Serialize + DeserializeOwned>(
-        &self,
-        params: &impl Serialize,
-    ) -> Result<Result<T, InputRequiredResult>, ErrorData> {
-        let mut params: JsonObject = convert(params).map_err(unreadable)?;
-        let member = self.route_prompt(params.entry("name").or_insert(Value::Null)).await?;
-        self.in_rounds(member, Method::GetPrompt, params).await
-    }
-
-    /// Finds the prompt's upstream, and rewrites `name` as that upstream knows it.
-    async fn route_prompt(&self, name: &mut Value) -> Result<&Member, ErrorData> {
-        let asked = name.as_str().unwrap_or_default();
-        let (member, own_name) = owner::of_prompt(self.upstreams, asked).await.ok_or_else(|| {
-            ErrorData::invalid_params(format!("reeflex-mcp: unknown prompt: {}", clip(asked, 256)), None)
-        })?;
-        *name = own_name.into();
+    /// Finds the upstream of the prompt that `naming` names, and rewrites the name as that upstream knows it.
+    async fn route_prompt(&self, naming: &mut Fields) -> Result<&Member, RpcError> {
+        let asked = naming.text(Key::Name).unwrap_or_default();
+        let unknown =
+            || RpcError::ours(ErrorCode::INVALID_PARAMS, format_args!("unknown prompt: {}", clip(&asked, 256)));
+        let (member, own_name) = owner::of_prompt(self.upstreams, &asked).await.ok_or_else(unknown)?;
+        *naming = std::mem::take(naming).with(Key::Name, &own_name);
         Ok(member)
     }
 
-    pub(crate) async fn read_resource<T: Serialize + DeserializeOwned>(
-        &self,
-        uri: &str,
-        params: &impl Serialize,
-    ) -> Result<Result<T, InputRequiredResult>, ErrorData> {
-        let params: JsonObject = convert(params).map_err(unreadable)?;
-        let mut first_error = None;
-        for member in owner::of_resource(self.upstreams, uri).await {
-            match self.in_rounds(member, Method::ReadResource, params.clone()).await {
+    pub(crate) async fn read_resource(&self, params: Fields) -> Answer {
+        let (uri, mut first_error) = (params.text(Key::Uri).unwrap_or_default(), None);
+        for member in owner::of_resource(self.upstreams, &uri).await {
+            match self.in_rounds(member, Method::ReadResource, params.clone(), Key::Contents).await {
                 Err(error) => first_error = first_error.or(Some(error)),
                 answered => return answered,
             }
         }
-        Err(first_error.unwrap_or_else(|| not_found(uri)))
+        Err(first_error.unwrap_or_else(|| not_found(&uri)))
     }
 
-    pub(crate) async fn subscribe(&self, uri: &str) -> Result<Arc<Subscription>, ErrorData> {
+    pub(crate) async fn subscribe(&self, uri: &str) -> Result<Arc<Subscription>, RpcError> {
         let mut first_error = None;
         for member in owner::of_resource(self.upstreams, uri).await {
             match member.upstream.subscribe(uri, member.config.call_timeout).await {
@@ -116,46 +72,34 @@ impl Relay<'_> {
         Err(first_error.unwrap_or_else(|| not_found(uri)))
     }
 
-    pub(crate) async fn complete<T: Serialize + DeserializeOwned + Default>(
-        &self,
-        params: &impl Serialize,
-    ) -> Result<T, ErrorData> {
-        let mut params: JsonObject = convert(params).map_err(unreadable)?;
-        let reference = params.entry("ref").or_insert(Value::Null);
-        let member = match reference["uri"].as_str() {
-            Some(uri) => owner::of_resource(self.upstreams, uri).await.first().copied(),
-            None => Some(self.route_prompt(&mut reference["name"]).await?),
+    /// `reference` is the `ref` of the params.
+    pub(crate) async fn complete(&self, mut params: Fields, mut reference: Fields) -> Answer {
+        let nothing = || Fields::new().with(Key::Completion, &json!({"values": []}));
+        let member = match reference.text(Key::Uri).map(String::from) {
+            Some(uri) => owner::of_resource(self.upstreams, &uri).await.first().copied(),
+            None => Some(self.route_prompt(&mut reference).await?),
         };
-        let Some(member) = member else { return Ok(T::default()) };
+        let Some(member) = member else { return Ok(nothing()) };
+        params.set(Key::Ref, reference.to_json());
         match self.forward(member, Method::Complete, params).await {
-            Err(Failure::Answered(error)) if error.code == rmcp::model::ErrorCode::METHOD_NOT_FOUND => Ok(T::default()),
-            answer => verbatim::carry(answer?).map_err(unreadable),
+            Err(Failure::Answered(error)) if error.code == ErrorCode::METHOD_NOT_FOUND => Ok(nothing()),
+            answer => holding(Key::Completion, Kind::Object, answer?),
         }
     }
 
-    async fn forward(&self, member: &Member, method: Method, params: JsonObject) -> Result<JsonObject, Failure> {
-        member.upstream.relay(method, params, Some(&self.client), member.config.call_timeout).await
+    async fn forward(&self, member: &Member, method: Method, params: Fields) -> Result<Fields, Failure> {
+        member.upstream.relay(method, params, Some(self.client), member.config.call_timeout).await
     }
 
-    /// The inner error is a request for input, which only a modern client is given.
-    async fn in_rounds<T: Serialize + DeserializeOwned>(
-        &self,
-        member: &Member,
-        method: Method,
-        mut params: JsonObject,
-    ) -> Result<Result<T, InputRequiredResult>, ErrorData> {
+    /// A complete result holds an array under `list`. A request for input is passed on only to a modern client.
+    async fn in_rounds(&self, member: &Member, method: Method, mut params: Fields, list: Key) -> Answer {
         for _ in 0..MAX_ROUNDS {
-            let result = self.forward(member, method, params.clone()).await?;
-            if result.get("resultType").is_none_or(|kind| kind != "input_required") {
-                return verbatim::carry(result).map(Ok).map_err(unreadable);
+            let mut result = holding(list, Kind::Array, self.forward(member, method, params.clone()).await?)?;
+            if !result.asks_for_input() || self.client.is_modern() {
+                return Ok(result);
             }
-            let asked: InputRequiredResult = verbatim::carry(result).map_err(unreadable)?;
-            if self.client.modern {
-                return Ok(Err(asked));
-            }
-            params.insert("inputResponses".into(), json!(gather_input(&self.client, &asked).await?));
-            params.insert("requestState".into(), json!(asked.request_state));
-            params.retain(|_, value| !value.is_null());
+            params.set(Key::InputResponses, gather_input(self.client, &result).await?);
+            params.set(Key::RequestState, result.remove(Key::RequestState));
         }
         Err(too_many_rounds())
     }

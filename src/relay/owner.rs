@@ -1,15 +1,13 @@
 //! Finds the upstream that a prompt's name or a resource's URI belongs to.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use futures::future::join_all;
-use serde_json::Value;
 
-use crate::back::{Listing, Member, Upstreams};
+use crate::back::{Item, Listing, Member, Upstreams};
 
-fn keys(items: &Arc<[Value]>, listing: Listing) -> impl Iterator<Item = &str> {
-    items.iter().filter_map(move |item| item.get(listing.key())?.as_str())
+fn keys(items: &[Item]) -> impl Iterator<Item = &str> {
+    items.iter().map(|item| item.key.as_str())
 }
 
 /// With the upstream's own name for it.
@@ -20,10 +18,8 @@ pub(super) async fn of_prompt<'a>(upstreams: &'a Upstreams, name: &str) -> Optio
     let rivals = if candidates.len() > 1 { &candidates[..] } else { &[] };
     let lists =
         join_all(rivals.iter().map(|member| member.upstream.known(Listing::Prompts, member.config.call_timeout))).await;
-    let listed = candidates
-        .iter()
-        .zip(&lists)
-        .find(|(member, items)| keys(items, Listing::Prompts).any(|key| Some(key) == member.own_name(name)));
+    let listed =
+        candidates.iter().zip(&lists).find(|(member, items)| keys(items).any(|key| Some(key) == member.own_name(name)));
     let member = listed.map(|(member, _)| member).or(candidates.iter().min_by_key(|member| !member.config.prefix))?;
     Some((member, member.own_name(name)?.to_owned()))
 }
@@ -45,12 +41,11 @@ pub(super) async fn of_resource<'a>(upstreams: &'a Upstreams, uri: &str) -> Vec<
         }
         let known = |listing| member.upstream.known(listing, member.config.call_timeout);
         let (resources, templates) = tokio::join!(known(Listing::Resources), known(Listing::Templates));
-        let listed = || keys(&resources, Listing::Resources).chain(keys(&templates, Listing::Templates));
+        let listed = || keys(&resources).chain(keys(&templates));
         if listed().any(|key| key == uri) {
             return vec![member];
         }
-        let closeness =
-            keys(&templates, Listing::Templates).filter_map(|template| literal_bytes_matched(template, uri)).max();
+        let closeness = keys(&templates).filter_map(|template| literal_bytes_matched(template, uri)).max();
         let uses_scheme = listed().any(|key| key.split(':').next() == uri.split(':').next());
         candidates.push((member, closeness, uses_scheme));
     }

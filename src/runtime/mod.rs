@@ -21,7 +21,7 @@ pub(crate) use survey::Survey;
 
 use crate::back::{Member, Supervision};
 use crate::config::Config;
-use crate::hook::{Handlers, Memory, Refusal};
+use crate::hook::{Memory, Obligations, Refusal};
 use crate::model::{Audience, Caller, Event, List, SoleClient};
 use crate::support::error::{Error, Result};
 use crate::support::limits;
@@ -53,13 +53,13 @@ pub(crate) struct Reloaded {
 impl Runtime {
     /// Starts connecting to the upstreams. Call [`Runtime::ready`] before serving, and
     /// [`Runtime::shut_down`] on every path afterwards.
-    pub(crate) async fn start(config: Config, front: Front, handlers: Handlers) -> Result<Arc<Self>> {
+    pub(crate) async fn start(config: Config, front: Front, obligations: Obligations) -> Result<Arc<Self>> {
         let sole = matches!(front, Front::Stdio).then(SoleClient::default);
         let supervision = Supervision::new(Audience::new(sole));
         let foundation = Foundation {
             front,
             supervision,
-            memory: Arc::new(Memory::new(handlers)),
+            memory: Arc::new(Memory::new(obligations)),
             metrics: Arc::new(Metrics::new()),
         };
         let snapshot = watch::Sender::new(Arc::new(Snapshot::build(config, &foundation, None).await?));
@@ -87,7 +87,7 @@ impl Runtime {
             })
         };
         try_join_all(snapshot.upstreams.members.iter().filter(|member| member.config.required).map(started)).await?;
-        match snapshot.upstreams.catalog().collisions.first() {
+        match snapshot.upstreams.catalog().await.collisions.first() {
             Some(collision) => Err(Error::new(format!("refusing to boot -- {collision}"))
                 .with_hint("remove `prefix: false` from one of them, or hide the tool with `tools: {deny: [...]}`")),
             None => Ok(()),
@@ -165,7 +165,7 @@ impl Runtime {
         }
         let lists =
             if report.removed.is_empty() { &[List::Tools][..] } else { &[List::Tools, List::Prompts, List::Resources] };
-        lists.iter().for_each(|list| self.audience().announce(Event::Changed(*list)));
+        lists.iter().for_each(|list| self.audience().announce(&Event::Changed(*list)));
         tracing::info!(
             "reloaded: mode={} upstreams={} (mode set by {})",
             new.config.mode,

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use futures::future::join_all;
-use rmcp::model::{CallToolRequestParams, JsonObject, RequestMetaObject};
 
 use super::access::stdio_agent;
 use crate::back::{Catalog, Entry, Member, Supervision, Upstreams};
@@ -11,8 +10,9 @@ use crate::config::Config;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
 use crate::hook::Case;
-use crate::model::{Audience, SoleClient};
+use crate::model::{Audience, SoleClient, ToolCall};
 use crate::support::error::Result;
+use crate::wire::{Fields, Json};
 
 pub(crate) struct Survey {
     pub config: Config,
@@ -28,7 +28,7 @@ impl Survey {
     pub(crate) async fn take(config: Config, mappings: &Mappings, pins: Pins) -> Result<Self> {
         // Servers list more tools to a client with roots, so this poses as the stdio front, whose list is the longer.
         let nobody = SoleClient::default();
-        nobody.arrive(None);
+        nobody.stop_waiting();
         let supervision = Supervision::new(Audience::new(Some(nobody)));
         let upstreams = Upstreams::start(&config, mappings, pins, &supervision, None);
         let look = async {
@@ -47,7 +47,7 @@ impl Survey {
 
     /// In the upstream's own order, with those that are withheld.
     pub(crate) fn tools_of<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = &'a Entry> {
-        self.catalog.entries.iter().map(|entry| &**entry).filter(|entry| entry.member.config.name == member.config.name)
+        self.catalog.entries().filter(|entry| entry.member.config.name == member.config.name)
     }
 
     /// Callable tools that the operator's own mapping leaves at the floor. A starter does that only on purpose.
@@ -59,8 +59,8 @@ impl Survey {
     }
 
     /// The class and the unsigned envelope that a call over stdio would get.
-    pub(crate) fn explain(&self, tool: &Entry, arguments: JsonObject) -> Case {
-        let call = tool.routed(CallToolRequestParams::new("").with_arguments(arguments));
-        Case::open(call, &stdio_agent(&self.config), &RequestMetaObject::new(), self.config.mode)
+    pub(crate) async fn explain(&self, tool: &Entry, arguments: Json) -> Case {
+        let call = tool.routed(ToolCall { arguments: Some(arguments), ..ToolCall::default() });
+        Case::open(call, &stdio_agent(&self.config), &Fields::new(), self.config.mode).await
     }
 }

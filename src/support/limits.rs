@@ -3,13 +3,23 @@
 use std::time::Duration;
 
 pub(crate) const MESSAGE_BYTES: usize = 32 << 20;
+/// A message up to this size never waits for memory.
+pub(crate) const SMALL_MESSAGE_BYTES: usize = 64 << 10;
+/// What all larger messages may take together, in each direction. One more message may go past it.
+pub(crate) const BUFFERED_BYTES: usize = 4 * MESSAGE_BYTES;
 pub(crate) const JSON_DEPTH: usize = 128;
 pub(crate) const FILE_BYTES: u64 = 4 << 20;
 pub(crate) const TOOLS_PER_UPSTREAM: usize = 10_000;
+/// All the pages of one list of one upstream.
+pub(crate) const LIST_BYTES: usize = 2 * MESSAGE_BYTES;
 pub(crate) const CALLS_IN_FLIGHT: usize = 1024;
 pub(crate) const HTTP_SESSIONS: usize = 10_000;
+/// Of one session, or of one `subscriptions/listen`.
+pub(crate) const SUBSCRIPTIONS: usize = 10_000;
 pub(crate) const SESSION_IDLE: Duration = Duration::from_secs(30 * 60);
 /// For a request's head, for its body, and between requests. Load balancers drop idle connections sooner,
 /// so they do not race our close.
 pub(crate) const HTTP_PATIENCE: Duration = Duration::from_secs(120);
+/// How long an HTTP client may take nothing of a response before it is cut off.
+pub(crate) const HTTP_STALL: Duration = Duration::from_secs(30);
 pub(crate) const SQL_BYTES: usize = 1 << 20;

@@ -1,10 +1,12 @@
 //! Small tools that every part uses, and that know nothing about MCP or verdicts.
 
+pub(crate) mod budget;
 pub(crate) mod error;
 pub(crate) mod http_client;
 pub(crate) mod limits;
 pub(crate) mod log;
 pub(crate) mod metrics;
+pub(crate) mod offload;
 pub(crate) mod platform;
 pub(crate) mod scalars;
 pub(crate) mod secret;

@@ -5,98 +5,136 @@
 
 use sse_stream::Sse;
 
-use super::Unreadable;
 use super::lines::BYTE_ORDER_MARK;
+use super::{Collected, Collector, Unreadable};
+use crate::support::limits;
 
-#[derive(Debug, Default, PartialEq)]
+/// Longer than any name that we know, with a byte order mark before it.
+const NAME_BYTES: usize = 16;
+
 pub(crate) struct StreamEvent {
     /// Every field but the data.
     pub head: Sse,
-    pub data: Vec<u8>,
+    pub data: Collected,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Field {
+    Data,
+    Event,
+    Id,
+    Retry,
+    /// A comment, or a field that we do not know.
+    Other,
+}
+
+/// How far into a line the reader is.
+#[derive(Clone, Copy)]
+enum Place {
+    Name,
+    /// Just behind the colon, where one space is dropped.
+    ValueStart(Field),
+    Value(Field),
+}
+
 pub(crate) struct EventReader {
-    max_bytes: usize,
-    line: Vec<u8>,
+    place: Place,
+    /// The name so far, and then the value of any field but the data.
+    word: Vec<u8>,
     /// The last line ended in CR, so an LF that comes next ends no other.
     after_return: bool,
-    event: StreamEvent,
+    head: Sse,
+    data: Collector,
+    has_data: bool,
 }
 
 impl EventReader {
-    pub(crate) fn new(max_bytes: usize) -> Self {
-        Self { max_bytes, ..Self::default() }
+    pub(crate) fn new(data: Collector) -> Self {
+        Self { place: Place::Name, word: Vec::new(), after_return: false, head: Sse::default(), data, has_data: false }
     }
 
-    /// The events that `chunk` completes.
-    pub(crate) fn feed(&mut self, mut chunk: &[u8]) -> Result<Vec<StreamEvent>, Unreadable> {
-        let mut events = Vec::new();
+    /// Takes bytes from the front of `chunk`, until an event is complete or `chunk` is empty.
+    pub(crate) async fn next(&mut self, chunk: &mut &[u8]) -> Result<Option<StreamEvent>, Unreadable> {
         while !chunk.is_empty() {
             if std::mem::take(&mut self.after_return) {
-                chunk = chunk.strip_prefix(b"\n").unwrap_or(chunk);
+                *chunk = chunk.strip_prefix(b"\n").unwrap_or(chunk);
             }
             let (text, rest) = chunk.split_at(memchr::memchr2(b'\r', b'\n', chunk).unwrap_or(chunk.len()));
-            if self.event.data.len() + self.line.len() + text.len() > self.max_bytes {
+            self.continue_line(text).await?;
+            *chunk = rest.get(1..).unwrap_or_default();
+            let Some(ending) = rest.first() else { break };
+            self.after_return = *ending == b'\r';
+            if let Some(event) = self.end_line().await? {
+                return Ok(Some(event));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn continue_line(&mut self, mut text: &[u8]) -> Result<(), Unreadable> {
+        if let Place::Name = self.place {
+            let colon = memchr::memchr(b':', text);
+            let name = &text[..colon.unwrap_or(text.len())];
+            self.word.extend(name.iter().take(NAME_BYTES.saturating_sub(self.word.len())));
+            let Some(colon) = colon else { return Ok(()) };
+            (self.place, text) = (Place::ValueStart(self.end_name().await?), &text[colon + 1..]);
+        }
+        if let (Place::ValueStart(field), [_, ..]) = (self.place, text) {
+            (self.place, text) = (Place::Value(field), text.strip_prefix(b" ").unwrap_or(text));
+        }
+        match self.place {
+            Place::Value(Field::Data) => self.data.push(text).await?,
+            Place::Value(Field::Other) | Place::ValueStart(_) | Place::Name => {}
+            Place::Value(_) if self.word.len() + text.len() > limits::SMALL_MESSAGE_BYTES => {
                 return Err(Unreadable::TooLong);
             }
-            self.line.extend_from_slice(text);
-            let Some((ending, rest)) = rest.split_first() else { break };
-            (self.after_return, chunk) = (*ending == b'\r', rest);
-            events.extend(self.end_line());
+            Place::Value(_) => self.word.extend_from_slice(text),
         }
-        Ok(events)
+        Ok(())
     }
 
-    fn end_line(&mut self) -> Option<StreamEvent> {
-        let line = std::mem::take(&mut self.line);
-        let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line);
-        if line.is_empty() {
-            self.event.data.pop();
-            return Some(std::mem::take(&mut self.event)).filter(|event| *event != StreamEvent::default());
+    fn name(&self) -> &[u8] {
+        self.word.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.word)
+    }
+
+    async fn end_name(&mut self) -> Result<Field, Unreadable> {
+        let field = match self.name() {
+            b"data" => Field::Data,
+            b"event" => Field::Event,
+            b"id" => Field::Id,
+            b"retry" => Field::Retry,
+            _ => Field::Other,
+        };
+        self.word.clear();
+        if field == Field::Data && std::mem::replace(&mut self.has_data, true) {
+            self.data.push(b"\n").await?;
         }
-        let (name, value) = memchr::memchr(b':', line).map_or((line, &[][..]), |at| (&line[..at], &line[at + 1..]));
-        let value = value.strip_prefix(b" ").unwrap_or(value);
-        let (StreamEvent { head, data }, text) = (&mut self.event, || String::from_utf8_lossy(value).into_owned());
-        match name {
-            b"data" => {
-                data.reserve(value.len() + 1);
-                data.extend_from_slice(value);
-                data.push(b'\n');
+        Ok(field)
+    }
+
+    async fn end_line(&mut self) -> Result<Option<StreamEvent>, Unreadable> {
+        let field = match std::mem::replace(&mut self.place, Place::Name) {
+            Place::Name if self.name().is_empty() => return Ok(self.end_event()),
+            Place::Name => self.end_name().await?,
+            Place::ValueStart(field) | Place::Value(field) => field,
+        };
+        let value = String::from_utf8_lossy(&self.word).into_owned();
+        self.word.clear();
+        match field {
+            Field::Event => self.head.event = Some(value),
+            Field::Id if !value.contains('\0') => self.head.id = Some(value),
+            Field::Retry if value.bytes().all(|byte| byte.is_ascii_digit()) => {
+                self.head.retry = value.parse().ok().or(self.head.retry);
             }
-            b"event" => head.event = Some(text()),
-            b"id" if !value.contains(&0) => head.id = Some(text()),
-            b"retry" => head.retry = text().parse().ok().or(head.retry),
             _ => {}
         }
-        None
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn events_do_not_depend_on_line_endings_or_on_how_reads_are_split() {
-        let lines = "\u{feff}id: 7\nretry: 50\nretry: soon\n\n: alive\n\nevent:a\nevent: b\nx: 1\ndata\ndata:  é\n\ndata: cut\n";
-        let expected = [
-            StreamEvent { head: Sse::default().id("7").retry(50), data: Vec::new() },
-            StreamEvent { head: Sse::default().event("b"), data: "\n é".into() },
-        ];
-        for ending in ["\n", "\r\n", "\r"] {
-            let stream = lines.replace('\n', ending);
-            for piece_bytes in 1..=stream.len() {
-                let mut reader = EventReader::new(16);
-                let pieces = stream.as_bytes().chunks(piece_bytes);
-                assert_eq!(Vec::from_iter(pieces.flat_map(|piece| reader.feed(piece).unwrap())), expected);
-            }
-        }
+        Ok(None)
     }
 
-    #[test]
-    fn data_adds_up_to_the_limit_and_comments_do_not() {
-        assert_eq!(EventReader::new(16).feed(&b": alive\n".repeat(100)), Ok(Vec::new()));
-        assert_eq!(EventReader::new(16).feed(&b"data: x\n".repeat(100)), Err(Unreadable::TooLong));
+    fn end_event(&mut self) -> Option<StreamEvent> {
+        self.word.clear();
+        self.has_data = false;
+        let event = StreamEvent { head: std::mem::take(&mut self.head), data: self.data.take() };
+        Some(event).filter(|event| event.head != Sse::default() || !event.data.bytes.is_empty())
     }
 }

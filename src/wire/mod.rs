@@ -1,27 +1,39 @@
-//! JSON-RPC messages as bytes, for both sides of the gateway.
+//! JSON-RPC messages, for both sides of the gateway.
 //!
-//! rmcp owns the protocol. This module adds what a proxy needs and rmcp's codec lacks: a quick
-//! path for tool calls, and an answer for every message that cannot be read.
+//! A message is a frame plus bytes. The frame is its id, its method and the few members that we route by. All else is
+//! checked to be JSON when it arrives, and is passed on as the bytes that came.
 
-mod decode;
+pub(crate) mod bridge;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod checks;
+mod collector;
+mod encoded;
 mod events;
+mod fields;
+mod json;
+mod key;
 mod lines;
+mod message;
+mod mirror;
+mod outbox;
 mod outline;
-mod pipe;
 #[cfg(test)]
 mod properties;
-pub(crate) mod verbatim;
+mod rpc_error;
+mod tool;
+mod unreadable;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-pub(crate) use decode::{Unreadable, from_client, from_upstream};
+pub(crate) use collector::{Collected, Collector};
+pub(crate) use encoded::Encoded;
 pub(crate) use events::{EventReader, StreamEvent};
-pub(crate) use lines::{Line, LineReader};
-pub(crate) use outline::Outline;
-pub(crate) use pipe::LineWriter;
-
-/// Reads one JSON shape as another. It goes through text, the only route that keeps long numbers.
-pub(crate) fn convert<T: DeserializeOwned>(value: &impl Serialize) -> serde_json::Result<T> {
-    serde_json::from_str(&serde_json::to_string(value)?)
-}
+pub(crate) use fields::Fields;
+pub(crate) use json::{Json, JsonRef, JsonWriter, Kind, Settled};
+pub(crate) use key::Key;
+pub(crate) use lines::LineReader;
+pub(crate) use message::{Message, Sender};
+pub(crate) use mirror::{Mirror, decode_header};
+pub(crate) use outbox::{Outbox, OutboxReader};
+pub(crate) use outline::{Garbled, Outline};
+pub(crate) use rpc_error::{Answer, RpcError};
+pub(crate) use tool::Tool;
+pub(crate) use unreadable::Unreadable;

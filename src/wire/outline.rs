@@ -1,9 +1,21 @@
 //! The top level of a message that is too long or too broken to parse: enough to answer it.
 
-use rmcp::model::RequestId;
+use bytes::Bytes;
+
+use super::Unreadable;
+use super::bridge::RequestId;
 
 /// Keys and ids that are longer than this are of no interest.
 const MAX_TOKEN_BYTES: usize = 256;
+
+/// A message that cannot be read, with what could be made out.
+#[derive(Debug)]
+pub(crate) struct Garbled {
+    pub problem: Unreadable,
+    pub outline: Outline,
+    /// Empty if the message was too large to keep.
+    pub text: Bytes,
+}
 
 /// Fed a message in pieces, in constant memory.
 #[derive(Debug, Default)]
@@ -42,6 +54,11 @@ impl Outline {
     /// Surely meant as an answer, and not a request that lacks its method.
     pub(crate) fn is_answer(&self) -> bool {
         !self.has_method && (self.has_result || self.has_error)
+    }
+
+    /// Whether the rest of the message could change nothing about how it is answered.
+    pub(super) fn is_enough(&self) -> bool {
+        self.id.is_some() && (self.has_method || self.is_reply())
     }
 
     pub(crate) fn feed(&mut self, bytes: &[u8]) {

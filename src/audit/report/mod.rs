@@ -92,11 +92,13 @@ pub(crate) struct Tally {
     budgets: Budgets,
     /// Calls whose final record has not come yet, by nonce.
     dispatching: HashMap<String, RecordedCall>,
+    /// Enforce mode refuses a call that carries any other.
+    known_obligations: Vec<String>,
 }
 
 impl Tally {
-    pub(crate) fn new(limits: Limits) -> Self {
-        let mut tally = Self::default();
+    pub(crate) fn new(limits: Limits, known_obligations: Vec<String>) -> Self {
+        let mut tally = Self { known_obligations, ..Self::default() };
         tally.budgets.limits = limits;
         tally
     }
@@ -129,7 +131,7 @@ impl Tally {
         if totals.outcomes.len() < MAX_OUTCOMES {
             *totals.outcomes.entry(name(&call.outcome)).or_default() += 1;
         }
-        if let Some((stop, rule)) = call.stop() {
+        if let Some((stop, rule)) = call.stop(&self.known_obligations) {
             *if call.mode == Mode::Observe { &mut totals.would_stop } else { &mut totals.stopped } += 1;
             let cause = Cause { tool: tool(), stop, rule: name(rule), mode: call.mode };
             totals.truncated |= !count_in(&mut self.stops, cause, call.is_unmapped());

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::Outcome;
 use crate::audit::record::UNROUTED;
-use crate::decision::obligation::{BUILT_IN, RATE_LIMIT};
+use crate::decision::obligation::RATE_LIMIT;
 use crate::decision::{Axes, Mode, Verb, Verdict};
 
 #[derive(Deserialize)]
@@ -63,7 +63,7 @@ impl RecordedCall {
     }
 
     /// How enforce mode stops this call, and by which rule, guard or obligation.
-    pub(super) fn stop(&self) -> Option<(Stop, &str)> {
+    pub(super) fn stop(&self, known_obligations: &[String]) -> Option<(Stop, &str)> {
         let detail = self.detail.as_deref().unwrap_or_default();
         match self.verdict {
             _ if self.would_refuse.as_deref() == Some(RATE_LIMIT) => Some((Stop::Obligation, RATE_LIMIT)),
@@ -75,7 +75,7 @@ impl RecordedCall {
             Some(Verdict::Deny) => Some((Stop::Deny, &self.rule)),
             Some(Verdict::RequireApproval) => Some((Stop::RequireApproval, &self.rule)),
             Some(Verdict::Allow) if self.mode == Mode::Observe => {
-                let unknown = self.obligations.iter().find(|name| !BUILT_IN.contains(&name.as_str()));
+                let unknown = self.obligations.iter().find(|name| !known_obligations.contains(name));
                 unknown.map(|name| (Stop::Obligation, name.as_str()))
             }
             Some(Verdict::Allow) => None,

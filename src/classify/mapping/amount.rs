@@ -1,11 +1,12 @@
 //! `amount:`: the money that a call moves, in the major units that core's budget counts.
 
 use serde::Deserialize;
-use serde_json::{Number, Value};
+use serde_json::Number;
 
 use crate::classify::Money;
 use crate::classify::arguments::{self, Arguments};
 use crate::support::scalars::Switch;
+use crate::wire::{JsonRef, Kind};
 
 /// Beyond this a double, which is what core sums, no longer holds every whole number.
 const LARGEST: f64 = (1_u64 << 53) as f64;
@@ -44,22 +45,22 @@ impl TryFrom<Written> for Amount {
 
 impl Amount {
     /// The money in this call, or why it cannot be told.
-    pub(super) fn read(&self, arguments: &Arguments) -> Result<Money, String> {
+    pub(super) fn read(&self, arguments: Arguments<'_>) -> Result<Money, String> {
         let unreadable = || format!("its amount, `{}`, is missing or is not a plain number", self.from_arg);
-        let parts: Option<Vec<_>> = arguments::find(arguments, &self.from_arg).into_iter().map(number).collect();
-        let parts = parts.filter(|parts| !parts.is_empty()).ok_or_else(unreadable)?;
+        let mut parts = arguments::find(arguments, &self.from_arg).peekable();
+        parts.peek().ok_or_else(unreadable)?;
         // The budget counts exposure, so a credit does not cancel a charge.
-        let total: f64 = parts.iter().map(|part| part.abs()).sum();
+        let total: f64 = parts.map(|part| number(part).map(f64::abs)).sum::<Option<_>>().ok_or_else(unreadable)?;
         let currency = self.currency(arguments)?;
         let major = if self.minor_units { total / minor_units_in_one(&currency) } else { total };
         let amount = if major.fract() == 0.0 { Some(Number::from(major as u64)) } else { Number::from_f64(major) };
         Ok(Money { amount: amount.filter(|_| total <= LARGEST).ok_or_else(unreadable)?, currency })
     }
 
-    fn currency(&self, arguments: &Arguments) -> Result<String, String> {
+    fn currency(&self, arguments: Arguments<'_>) -> Result<String, String> {
         let name = self.currency_arg.as_deref();
-        let given = name.map(|name| arguments::find(arguments, name)).unwrap_or_default();
-        let mut codes = given.into_iter().filter(|value| !value.is_null()).map(|value| value.as_str().and_then(code));
+        let given = name.into_iter().flat_map(|name| arguments::find(arguments, name));
+        let mut codes = given.filter(|value| !value.is(Kind::Null)).map(|value| code(&value.as_text()?));
         let currency = match codes.next() {
             Some(first) => codes.all(|other| other == first).then_some(first).flatten(),
             None => self.currency.clone(),
@@ -70,12 +71,8 @@ impl Amount {
     }
 }
 
-fn number(value: &Value) -> Option<f64> {
-    match value {
-        Value::Number(number) => number.as_f64(),
-        Value::String(text) => text.trim().parse().ok(),
-        _ => None,
-    }
+fn number(value: JsonRef<'_>) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_text()?.trim().parse().ok())
 }
 
 fn code(text: &str) -> Option<String> {

@@ -17,9 +17,10 @@ use self::axes::PartialAxes;
 use self::when::Condition;
 use super::arguments::{self, Arguments};
 use super::class::{Class, Guards, Impact, Source};
-use super::{Rules, sql};
+use super::sql;
 use crate::decision::{Axes, BlastRadius, Externality, Mode, Reversibility, Verb};
 use crate::support::scalars::UniqueMap;
+use crate::wire::JsonRef;
 
 /// What core assumes of an axis that it is not told.
 const OMITTED: Axes = Axes {
@@ -100,10 +101,16 @@ impl Mapping {
 
     pub(super) fn usual_class(&self, tool: &str) -> Option<Class> {
         let entry = self.entry(tool)?;
-        Some(Class { guards: entry.guards(), ..entry.classify(&Arguments::new(), 1, false) })
+        Some(Class { guards: entry.guards(), ..entry.classify(Arguments::EMPTY_OBJECT, 1, false) })
     }
 
-    pub(super) fn classify(&self, tool: &str, arguments: &Arguments, rules: &Rules) -> Option<Class> {
+    pub(super) fn classify(
+        &self,
+        tool: &str,
+        arguments: Arguments<'_>,
+        inspect_sql: bool,
+        floor: BlastRadius,
+    ) -> Option<Class> {
         let entry = self.entry(tool)?;
         let count = match entry.magnitude.as_ref().or(self.magnitude.as_ref()) {
             Some(magnitude) => arguments::count(arguments, &magnitude.from_arg),
@@ -112,15 +119,15 @@ impl Mapping {
             None => 1,
         };
         let class = match entry.amount.as_ref().map(|amount| amount.read(arguments)).transpose() {
-            Ok(money) => Class { money, ..entry.classify(arguments, count, rules.inspect_sql) },
-            Err(why) => Class { count, ..rules.floor(Source::MappingFloor, why) },
+            Ok(money) => Class { money, ..entry.classify(arguments, count, inspect_sql) },
+            Err(why) => Class { count, ..Class::at_floor(floor, Source::MappingFloor, why) },
         };
         Some(Class { guards: entry.guards(), ..class })
     }
 }
 
 impl Entry {
-    fn classify(&self, arguments: &Arguments, mut count: u64, inspect_sql: bool) -> Class {
+    fn classify(&self, arguments: Arguments<'_>, mut count: u64, inspect_sql: bool) -> Class {
         let mut impact = Impact { verb: self.verb, axes: self.axes.unwrap_or_default().over(OMITTED, count) };
         let mut why = Cow::Borrowed("the mapping has an entry for it");
         if let Some(argument) = self.sql.as_ref().filter(|_| inspect_sql) {
@@ -150,9 +157,8 @@ impl Entry {
 }
 
 impl SqlArgument {
-    fn inspect(&self, arguments: &Arguments) -> sql::Finding {
-        let values = arguments::find(arguments, &self.from_arg).into_iter().flat_map(arguments::items);
-        let texts: Option<Vec<_>> = values.map(serde_json::Value::as_str).collect();
-        sql::inspect(&texts.unwrap_or_default(), self.dialect)
+    fn inspect(&self, arguments: Arguments<'_>) -> sql::Finding {
+        let values = arguments::find(arguments, &self.from_arg).flat_map(JsonRef::flattened);
+        sql::inspect(values.map(JsonRef::as_text), self.dialect)
     }
 }

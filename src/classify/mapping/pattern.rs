@@ -2,7 +2,13 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::when::Match;
+/// How well a value fits a test.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Match {
+    No,
+    Doubtful,
+    Yes,
+}
 
 #[derive(Debug)]
 pub(super) struct Pattern {

@@ -34,7 +34,7 @@ tools:
 
 fn classify(tool: &str, arguments: Value) -> Class {
     let mapping: Mapping = serde_yaml::from_str(MAPPING).unwrap();
-    mapping.classify(tool, arguments.as_object().unwrap(), &Rules { inspect_sql: true, ..Rules::default() }).unwrap()
+    mapping.classify(tool, crate::wire::Json::of(&arguments).view(), true, BlastRadius::Systemic).unwrap()
 }
 
 fn erase(paths: Value) -> Axes {

@@ -6,20 +6,13 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::axes::PartialAxes;
-use super::pattern::Pattern;
+use super::pattern::{Match, Pattern};
 use crate::classify::arguments::{self, Arguments};
 use crate::classify::class::Impact;
 use crate::decision::Verb;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Match {
-    No,
-    Doubtful,
-    Yes,
-}
+use crate::wire::{JsonRef, Kind};
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "Written")]
@@ -78,27 +71,20 @@ impl TryFrom<Written> for Condition {
 /// Each item of a list takes its own first match, and the worst item stands for the call.
 pub(super) fn apply<'c>(
     conditions: &'c [Condition],
-    arguments: &Arguments,
+    arguments: Arguments<'_>,
     base: Impact,
     count: u64,
 ) -> Option<(Impact, &'c Condition)> {
-    let mut unsettled: HashMap<&str, Vec<&Value>> = HashMap::new();
+    let mut sortings: HashMap<&str, Sorting> = HashMap::new();
     let mut outcome: Option<(Impact, &Condition)> = None;
-    for condition in conditions {
-        let items = unsettled.entry(&condition.argument).or_insert_with(|| {
-            arguments::find(arguments, &condition.argument).into_iter().flat_map(arguments::items).collect()
-        });
-        let mut matched = false;
-        items.retain(|item| {
-            let found = condition.test.check(item);
-            matched |= found != Match::No;
-            found != Match::Yes
-        });
-        if matched {
+    for (index, condition) in conditions.iter().enumerate() {
+        let argument = condition.argument.as_str();
+        let sorting = sortings.entry(argument).or_insert_with(|| Sorting::of(argument, arguments, conditions));
+        if sorting.matched[index] {
             let impact =
                 Impact { verb: condition.verb.unwrap_or(base.verb), axes: condition.axes.over(base.axes, count) };
             outcome = Some(outcome.map_or((impact, condition), |(earlier, first)| (earlier.worst(impact), first)));
-            if items.is_empty() {
+            if sorting.all_settled_by == Some(index) {
                 return outcome;
             }
         }
@@ -106,42 +92,67 @@ pub(super) fn apply<'c>(
     outcome.map(|(impact, first)| (impact.worst(base), first))
 }
 
+/// How the items of one argument fall among the conditions on it.
+struct Sorting {
+    /// For each condition, whether it matches an item that no earlier one has surely matched.
+    matched: Vec<bool>,
+    /// The condition by which every item has had a sure match.
+    all_settled_by: Option<usize>,
+}
+
+impl Sorting {
+    fn of(argument: &str, arguments: Arguments<'_>, conditions: &[Condition]) -> Self {
+        let mut sorting = Self { matched: vec![false; conditions.len()], all_settled_by: Some(0) };
+        for item in arguments::find(arguments, argument).flat_map(JsonRef::flattened) {
+            let settled_by = conditions.iter().zip(&mut sorting.matched).position(|(condition, matched)| {
+                let found = if condition.argument == argument { condition.test.check(item) } else { Match::No };
+                *matched |= found != Match::No;
+                found == Match::Yes
+            });
+            sorting.all_settled_by = sorting.all_settled_by.zip(settled_by).map(|(others, this)| others.max(this));
+        }
+        sorting
+    }
+}
+
 impl Test {
-    fn check(&self, value: &Value) -> Match {
-        let direct = match (self, value) {
-            (_, Value::Array(list)) => return self.check_inside(list.iter()),
-            (_, Value::Object(object)) => return self.check_inside(object.values()),
-            (_, Value::Null) => return Match::No,
+    fn check(&self, value: JsonRef<'_>) -> Match {
+        let direct = match (self, value.kind()) {
+            (_, Kind::Array | Kind::Object) => return self.check_inside(value),
+            (_, Kind::Null) => return Match::No,
             (Self::OneOf(literals), _) => literals.iter().map(|literal| literal.check(value)).fold(Match::No, Ord::max),
-            (Self::Glob(pattern), Value::String(text)) => pattern.check(text),
-            (Self::Glob(pattern), _) => pattern.check(&value.to_string()).min(Match::Doubtful),
+            (Self::Glob(pattern), _) => match value.as_text() {
+                Some(text) => pattern.check(&text),
+                None => pattern.check(value.spelling()).min(Match::Doubtful),
+            },
         };
         match arguments::quoted_list(value) {
-            Some(list) => direct.min(Match::Doubtful).max(self.check_inside(list.iter())),
+            Some(list) => direct.min(Match::Doubtful).max(self.check_inside(list.view())),
             None => direct,
         }
     }
 
-    fn check_inside<'v>(&self, mut values: impl Iterator<Item = &'v Value>) -> Match {
-        if values.any(|value| self.check(value) != Match::No) { Match::Doubtful } else { Match::No }
+    fn check_inside(&self, container: JsonRef<'_>) -> Match {
+        if container.scalars().any(|value| self.check(value) != Match::No) { Match::Doubtful } else { Match::No }
     }
 }
 
 impl Literal {
-    fn check(&self, value: &Value) -> Match {
+    fn check(&self, value: JsonRef<'_>) -> Match {
+        let text = value.as_text();
         let same = match self {
             Self::Switch(on) => value.as_bool() == Some(*on),
             Self::Number(number) => value.as_f64() == Some(*number),
-            Self::Text(text) => value.as_str() == Some(text),
+            Self::Text(expected) => text.as_deref() == Some(expected),
         };
         if same {
             return Match::Yes;
         }
-        let spelling = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
+        let spelling = text.as_deref().map_or(value.spelling(), str::trim);
         let number = spelling.parse::<f64>().ok().or(value.as_bool().map(f64::from));
         let alike = match self {
             // To JavaScript every string but the empty one is true, "false" among them.
-            Self::Switch(true) => value.as_str().map_or(number != Some(0.0), |text| !text.is_empty()) && value != false,
+            Self::Switch(true) => text.as_ref().map_or(number != Some(0.0), |text| !text.is_empty()),
             Self::Switch(false) => {
                 number == Some(0.0) || ["", "false", "f", "no", "n", "off"].contains(&&*spelling.to_lowercase())
             }

@@ -6,8 +6,9 @@ use std::ops::ControlFlow;
 use sqlparser::ast::*;
 
 use super::columns::folded;
+use super::finding::{Effect, Finding};
 use super::restriction::Scope;
-use super::{Dialect, Effect, Finding, functions};
+use super::{Dialect, functions};
 
 const UNKNOWN_STATEMENT: &str = "has a statement whose effect cannot be told from its text";
 const UNKNOWN_FUNCTION: &str = "calls a function that is not a built-in known to change nothing";

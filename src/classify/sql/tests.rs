@@ -2,7 +2,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
-use crate::decision::Externality;
+use crate::classify::class::Impact;
+use crate::decision::{Axes, BlastRadius, Externality, Reversibility, Verb};
 
 /// Lines of `class | statement`, under a `dialect:` line.
 const CASES: &str = include_str!("cases.txt");
@@ -20,7 +21,7 @@ fn cases() -> Vec<(Dialect, &'static str, String)> {
 }
 
 fn class(sql: &str, dialect: Dialect) -> String {
-    let finding = inspect(&[sql], dialect);
+    let finding = inspect([Some(sql.into())].into_iter(), dialect);
     match (finding.opaque, finding.effects.last()) {
         (Some(_), _) => "worst".to_owned(),
         (None, Some(effect)) => format!("{effect:?}"),
@@ -30,7 +31,7 @@ fn class(sql: &str, dialect: Dialect) -> String {
 
 fn impact(sql: &str, verb: Verb, blast_radius: BlastRadius) -> Impact {
     let axes = Axes { blast_radius, externality: Externality::Internal, reversibility: Reversibility::Recoverable };
-    inspect(&[sql], Dialect::Postgres).impact(Impact { verb, axes })
+    inspect([Some(sql.into())].into_iter(), Dialect::Postgres).impact(Impact { verb, axes })
 }
 
 #[test]
@@ -87,11 +88,10 @@ proptest! {
     #![proptest_config(crate::seeded_properties())]
 
     #[test]
-    fn no_text_panics(start in statement(), noise in "[ -~\n\u{a0}é]{0,12}", end in statement(), cut in 0..80_usize) {
+    #[cfg(feature = "local-core")]
+    fn no_text_hides_a_write(start in statement(), noise in "[ -~\n\u{a0}é]{0,12}", end in statement(), cut in 0..80_usize) {
         let text = format!("{}{noise}{}", crate::support::text::clip(&start, cut), &end[end.floor_char_boundary(cut)..]);
-        for dialect in [Dialect::Postgres, Dialect::Mysql, Dialect::Sqlite] {
-            inspect(&[&text], dialect);
-        }
+        checks::check_sql(&text);
     }
 
     #[test]

@@ -10,6 +10,7 @@ use super::file_args::FileArgs;
 use crate::audit::{Report, Stop, Tally};
 use crate::cli::shared::output::{self, bar, say};
 use crate::decision::Mode;
+use crate::hook::Obligations;
 use crate::support::error::{Error, Result};
 use crate::support::text::escape;
 
@@ -31,7 +32,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
-    let mut tally = Tally::new(args.files.limits().unwrap_or_default());
+    let mut tally = Tally::new(args.files.limits().unwrap_or_default(), Obligations::default().names());
     args.files.read(|_, _, line| tally.add(line))?;
     let report = tally.finish();
     if report.calls == 0 && report.skipped_lines > 0 {

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rmcp::model::Tool;
 use serde::Serialize;
 
 use crate::back::{Entry, Member};
@@ -10,6 +9,7 @@ use crate::classify::Class;
 use crate::config::Config;
 use crate::config::mappings::Mappings;
 use crate::decision::{Reversibility, Verb};
+use crate::wire::Tool;
 
 #[derive(Serialize)]
 pub(crate) struct Warning {
@@ -71,16 +71,14 @@ fn warning(kind: &'static str, message: String, names: Vec<String>) -> Option<Wa
 /// A schema that lists no properties may take any.
 fn lacks(tool: &Tool, argument: &str) -> bool {
     let outermost = argument.split('.').next().unwrap_or(argument);
-    let properties = tool.input_schema.get("properties").and_then(serde_json::Value::as_object);
-    properties.is_some_and(|declared| {
-        !declared.is_empty() && !declared.contains_key(argument) && !declared.contains_key(outermost)
+    tool.input_schema().get("properties").is_some_and(|declared| {
+        declared.members().next().is_some() && declared.get(argument).or(declared.get(outermost)).is_none()
     })
 }
 
 fn contradiction(tool: &Tool, class: &Class) -> Option<&'static str> {
-    let hints = tool.annotations.as_ref()?;
     let is_read = class.verb == Verb::Read;
-    match (hints.read_only_hint, hints.destructive_hint) {
+    match (tool.read_only_hint, tool.destructive_hint) {
         (Some(true), _) => (!is_read).then_some("readOnlyHint is true, and we do not class it as a read"),
         (_, Some(true)) if is_read => Some("destructiveHint is true, and we class it as a read"),
         (Some(false), _) if is_read => Some("readOnlyHint is false, and we class it as a read"),

@@ -17,6 +17,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
+use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -82,9 +83,12 @@ async fn serve_connection(
     keep_alive: bool,
     closing: &CancellationToken,
 ) {
+    let mut stream = TimeoutWriter::new(stream);
+    stream.set_timeout(Some(limits::HTTP_STALL));
     let mut settings = http1::Builder::new();
     settings.timer(TokioTimer::new()).header_read_timeout(limits::HTTP_PATIENCE).keep_alive(keep_alive);
-    let mut connection = pin!(settings.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
+    let mut connection =
+        pin!(settings.serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(router)));
     if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
         let _ = connection.await;
@@ -106,6 +110,15 @@ mod tests {
     use tokio::time::{Instant, sleep};
 
     use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_client_that_takes_nothing_of_its_response_is_cut_off() {
+        let router = Router::new().route("/", get(async || "x".repeat(100_000)));
+        let ((mut client, server), began) = (tokio::io::duplex(4096), Instant::now());
+        client.write_all(b"GET / HTTP/1.1\r\nhost: localhost\r\n\r\n").await.unwrap();
+        serve_connection(server, router, true, &CancellationToken::new()).await;
+        assert_eq!(began.elapsed().as_secs(), limits::HTTP_STALL.as_secs());
+    }
 
     #[tokio::test(start_paused = true)]
     async fn a_silent_connection_is_closed_but_a_slow_answer_is_awaited() {

@@ -1,191 +1,252 @@
-//! `/mcp`: checks a request and smooths over clients' habits, then hands it to rmcp.
+//! `/mcp`: the streamable HTTP transport, with sessions for legacy clients.
 
 use std::sync::Arc;
 
-use axum::Json;
-use axum::body::{Body, Bytes};
-use axum::extract::{Request, State};
+use axum::body::Body;
+use axum::extract::State;
 use axum::response::{IntoResponse, Response};
-use futures::StreamExt;
-use http::header::{ACCEPT, CONTENT_TYPE};
+use http::header::{ACCEPT, ALLOW, CONTENT_TYPE};
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
-use rmcp::ErrorData;
-use rmcp::model::{ClientRequest, JsonRpcMessage, RequestId};
-use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use serde_json::json;
-use sse_stream::SseStream;
 
-use super::body::{self, Unread};
 use super::gate::{self, Rejection};
+use super::response::{self, EVENT_STREAM, Format, JSON, Underway, rpc_error};
 use super::sessions::Sessions;
-use crate::front::restored::restored;
-use crate::front::session::{LogLevels, Session, Visit};
+use super::{body, headers};
+use crate::front::era::check_self_contained;
+use crate::front::request::{Request, Visit};
+use crate::front::session::Session;
 use crate::model::Caller;
 use crate::runtime::{Runtime, Snapshot};
 use crate::support::limits;
 use crate::support::secret::{Secret, bearer};
-use crate::wire::{self, Outline, Unreadable};
-
-const EVENT_STREAM: &str = "text/event-stream";
+use crate::wire::bridge::{ErrorCode, RequestId};
+use crate::wire::{Fields, Json, Key, Message, Outbox, RpcError};
 
 pub(super) struct Endpoint {
     runtime: Arc<Runtime>,
     sessions: Arc<Sessions>,
-    /// Both exist, because a reload may change `service.stateless`.
-    with_sessions: StreamableHttpService<Session, Sessions>,
-    stateless: StreamableHttpService<Session, Sessions>,
 }
+
+/// One HTTP request that has been let in.
+struct Admitted<'a> {
+    endpoint: &'a Endpoint,
+    head: &'a Parts,
+    snapshot: &'a Snapshot,
+    caller: Arc<Caller>,
+}
+
+/// An error is a response too. It is boxed, because it is large and rare.
+type Refusable<T> = Result<T, Box<Response>>;
 
 impl Endpoint {
     pub(super) fn new(runtime: Arc<Runtime>) -> Arc<Self> {
-        let (sessions, log_levels) = (Sessions::new(runtime.closing.clone()), Arc::<LogLevels>::default());
-        let service = |keeps_sessions| {
-            let settings = StreamableHttpServerConfig::default()
-                .with_legacy_session_mode(keeps_sessions)
-                .with_json_response(true)
-                .with_sse_retry(None)
-                // The gate has checked Host and Origin, and the length too, before any mending.
-                .disable_allowed_hosts()
-                .with_max_request_body_bytes(usize::MAX);
-            let (runtime, log_levels) = (runtime.clone(), log_levels.clone());
-            StreamableHttpService::new(
-                move || Ok(Session::new(runtime.clone(), log_levels.clone())),
-                sessions.clone(),
-                settings,
-            )
-        };
-        Arc::new(Self { with_sessions: service(true), stateless: service(false), runtime, sessions })
+        Arc::new(Self { runtime, sessions: Sessions::new() })
     }
 
-    async fn admit(&self, head: &Parts, session: Option<&str>, snapshot: &Snapshot) -> Result<Arc<Caller>, Rejection> {
+    async fn admit(&self, head: &Parts, snapshot: &Snapshot) -> Result<Arc<Caller>, Rejection> {
         gate::check_host(head, &snapshot.config.service, self.runtime.front())?;
         gate::check_origin(&head.headers, &snapshot.config.service)?;
-        let caller = gate::identify(head, snapshot).await?;
-        if session.is_some_and(|id| self.sessions.belongs_to_another(id, &caller.agent)) {
-            return Err(Rejection::new(StatusCode::NOT_FOUND, "session_not_found", "this client has no such session"));
-        }
-        Ok(caller)
-    }
-
-    /// Refuses a message that we have no room for, and mends one that rmcp would refuse.
-    /// Also says whether it asks for a stream without end.
-    fn screen(&self, body: Bytes, keeps_sessions: bool) -> Result<(Bytes, bool), Box<Response>> {
-        let (message, was_mended) =
-            wire::from_client(&body).map_err(|problem| unreadable(problem, Outline::of(&body).id))?;
-        let mut is_endless = false;
-        if let JsonRpcMessage::Request(request) = &message {
-            is_endless = matches!(request.request, ClientRequest::SubscriptionsListenRequest(_));
-            let unavailable = |reason: String| {
-                rpc_error(
-                    StatusCode::SERVICE_UNAVAILABLE,
-                    Some(request.id.clone()),
-                    ErrorData::internal_error(reason, None),
-                )
-            };
-            if self.runtime.is_draining() {
-                return Err(unavailable("reeflex-mcp: the gateway is shutting down; this request did not run".into()));
-            }
-            if keeps_sessions
-                && matches!(request.request, ClientRequest::InitializeRequest(_))
-                && self.sessions.is_full()
-            {
-                return Err(unavailable(format!(
-                    "reeflex-mcp: the limit of {} HTTP sessions is reached",
-                    limits::HTTP_SESSIONS
-                )));
-            }
-        }
-        Ok((if was_mended { serde_json::to_vec(&message).map_or(body, Bytes::from) } else { body }, is_endless))
+        gate::identify(head, snapshot).await
     }
 }
 
-pub(super) async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Result<Response, Rejection> {
-    let (mut head, body) = request.into_parts();
-    let snapshot = endpoint.runtime.snapshot();
-    let keeps_sessions = !snapshot.config.service.stateless;
-    let session = head.headers.get("mcp-session-id").and_then(|id| id.to_str().ok()).filter(|_| keeps_sessions);
-    let caller = match endpoint.admit(&head, session, &snapshot).await {
+pub(super) async fn handle(State(endpoint): State<Arc<Endpoint>>, request: axum::extract::Request) -> Response {
+    let ((head, body), snapshot) = (request.into_parts(), endpoint.runtime.snapshot());
+    let caller = match endpoint.admit(&head, &snapshot).await {
         Ok(caller) => caller,
         Err(rejection) => {
             body::discard(body);
-            return Err(rejection);
+            return rejection.into_response();
         }
     };
-    let json_only = head.method == Method::POST && !mentions(&head.headers, ACCEPT, EVENT_STREAM);
-    head.extensions.insert(Visit { caller: caller.clone(), one_way: json_only || session.is_none() });
-    head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
-    let body = match head.method {
-        Method::POST => body::read(body).await.map_err(unread).and_then(|body| endpoint.screen(body, keeps_sessions)),
-        _ => {
-            body::discard(body);
-            Ok((Bytes::new(), head.method == Method::GET))
-        }
-    };
-    let (body, is_endless) = match body {
-        Ok(screened) => screened,
-        Err(refusal) => return Ok(*refusal),
-    };
-    let token = bearer(&head.headers).filter(|_| is_endless).map(Secret::new);
-    let ends_session = head.method == Method::DELETE;
-    let request = Request::from_parts(head, http_body_util::Full::new(body));
-    let service = if keeps_sessions { &endpoint.with_sessions } else { &endpoint.stateless };
-    let mut response = restored(service.handle(request).await.map(Body::new)).await;
-    if ends_session && response.status() == StatusCode::ACCEPTED {
-        // The official Python client reports rmcp's 202 as a failure.
-        *response.status_mut() = StatusCode::OK;
-    }
-    if is_endless && mentions(response.headers(), CONTENT_TYPE, EVENT_STREAM) {
-        response = response.map(|stream| gate::until_revoked(stream, endpoint.runtime.clone(), token, caller));
-    }
-    Ok(if json_only && mentions(response.headers(), CONTENT_TYPE, EVENT_STREAM) {
-        last_event_as_json(response).await
+    let admitted = Admitted { endpoint: &endpoint, head: &head, snapshot: &snapshot, caller };
+    let outcome = if head.method == Method::POST {
+        admitted.post(body).await
     } else {
-        response
-    })
+        body::discard(body);
+        admitted.manage_session()
+    };
+    outcome.unwrap_or_else(|refusal| *refusal)
 }
 
-fn mentions(headers: &HeaderMap, name: http::HeaderName, media_type: &str) -> bool {
-    headers
-        .get_all(name)
-        .iter()
-        .any(|value| value.to_str().is_ok_and(|text| text.to_ascii_lowercase().contains(media_type)))
-}
-
-fn unread(problem: Unread) -> Box<Response> {
-    match problem {
-        Unread::TooLong => unreadable(Unreadable::TooLong, None),
-        Unread::CutOff => unreadable(Unreadable::NotJson, None),
-        Unread::TooSlow => {
-            let reason = format!("reeflex-mcp: the body took over {} seconds", limits::HTTP_PATIENCE.as_secs());
-            rpc_error(StatusCode::REQUEST_TIMEOUT, None, ErrorData::invalid_request(reason, None))
+impl Admitted<'_> {
+    /// GET opens a session's stream, and DELETE ends the session.
+    fn manage_session(&self) -> Refusable<Response> {
+        headers::check_known_version(&self.head.headers).map_err(|error| bad_request(None, error))?;
+        let has_sessions = !self.snapshot.config.service.stateless && !headers::is_modern(&self.head.headers);
+        if !has_sessions || !matches!(self.head.method, Method::GET | Method::DELETE) {
+            let allowed = if has_sessions { "GET, POST, DELETE" } else { "POST" };
+            return Ok((StatusCode::METHOD_NOT_ALLOWED, [(ALLOW, allowed)], "Method Not Allowed").into_response());
         }
+        let (id, session) = self.named_session()?.ok_or_else(session_required)?;
+        if self.head.method == Method::DELETE {
+            self.endpoint.sessions.end(id);
+            return Ok(StatusCode::OK.into_response());
+        }
+        let (outbox, messages) = Outbox::open();
+        session.announcer.use_stream(Some(outbox));
+        session.open();
+        Ok(self
+            .until_revoked(response::announcements(messages, self.endpoint.runtime.closing.clone().cancelled_owned())))
+    }
+
+    async fn post(&self, body: Body) -> Refusable<Response> {
+        if !is_json(&self.head.headers) {
+            body::discard(body);
+            return Ok((StatusCode::UNSUPPORTED_MEDIA_TYPE, "Content-Type must be application/json").into_response());
+        }
+        let message = body::read(body).await?;
+        let id = if let Message::Request { id, .. } = &message { Some(id) } else { None };
+        if id.is_some() && self.endpoint.runtime.is_draining() {
+            return Err(unavailable(id, "the gateway is shutting down; this request did not run".into()));
+        }
+        let checked = headers::check(&self.head.headers, &message, self.snapshot).await;
+        checked.map_err(|error| bad_request(id.cloned(), error))?;
+        let uses_session = !self.snapshot.config.service.stateless && self.is_legacy(&message);
+        let session = if uses_session { self.named_session()?.map(|(_, session)| session) } else { None };
+        match (message, session) {
+            (Message::Request { id, method, params }, None) if uses_session && method == "initialize" => {
+                Box::pin(self.open_session(id, method, params)).await
+            }
+            (_, None) if uses_session => Err(session_required()),
+            (Message::Request { id, method, params }, session) => Ok(self.request(session, id, method, params).await),
+            (Message::Notification { method, params }, session) => {
+                session.inspect(|session| session.notified(&method, params));
+                Ok(StatusCode::ACCEPTED.into_response())
+            }
+            (Message::Reply { id, answer }, Some(session)) => {
+                id.inspect(|id| session.questions.answer(id, answer));
+                Ok(StatusCode::ACCEPTED.into_response())
+            }
+            (Message::Reply { .. }, None) => {
+                Err(bad_request(None, RpcError::invalid_request("without a session there is no request to answer")))
+            }
+        }
+    }
+
+    fn is_legacy(&self, message: &Message) -> bool {
+        match message {
+            Message::Request { method, .. } if method == "initialize" => true,
+            Message::Request { params, .. } if params.meta().has(Key::MetaProtocolVersion) => {
+                !headers::is_modern(&self.head.headers) && check_self_contained(params.meta()).is_err()
+            }
+            _ => !headers::is_modern(&self.head.headers),
+        }
+    }
+
+    /// The session that the headers name, with its id. Another caller's session looks like one that does not exist.
+    fn named_session(&self) -> Refusable<Option<(&str, Arc<Session>)>> {
+        let named =
+            headers::single(&self.head.headers, headers::SESSION_ID).map_err(|error| bad_request(None, error))?;
+        let Some(id) = named else { return Ok(None) };
+        let not_found =
+            || Rejection::new(StatusCode::NOT_FOUND, "session_not_found", "this client has no such session");
+        let session = self.endpoint.sessions.find(id, &self.caller.agent).ok_or_else(|| not_found().into_response())?;
+        Ok(Some((id, session)))
+    }
+
+    async fn open_session(&self, id: RequestId, method: String, params: Fields) -> Refusable<Response> {
+        let session = Session::new(self.endpoint.runtime.clone(), None);
+        let visit = Visit { caller: self.caller.clone(), outbox: Outbox::default(), one_way: false };
+        let introduced =
+            async { Request::accept(&session, id.clone(), method, params, visit)?.answer().await.transpose() };
+        let introduction = introduced.await.map_err(|error| bad_request(Some(id.clone()), error))?.unwrap_or_default();
+        let full =
+            || unavailable(Some(&id), format!("the limit of {} HTTP sessions is reached", limits::HTTP_SESSIONS));
+        let session_id = self.endpoint.sessions.add(session, &self.caller.agent).ok_or_else(full)?;
+        let answer = Message::Reply { id: Some(id), answer: Ok(introduction) }.encode();
+        let format = if self.accepts_events() { Format::Events } else { Format::Json };
+        let mut response = response::whole(StatusCode::OK, answer, format);
+        response.headers_mut().extend(HeaderValue::try_from(session_id).map(|id| (SESSION_HEADER, id)));
+        Ok(response)
+    }
+
+    async fn request(
+        &self,
+        session: Option<Arc<Session>>,
+        id: RequestId,
+        method: String,
+        mut params: Fields,
+    ) -> Response {
+        let (has_session, accepts_events) = (session.is_some(), self.accepts_events());
+        let session = session.unwrap_or_else(|| self.session_of_one_request());
+        let (outbox, earlier) = Outbox::open();
+        if !accepts_events {
+            outbox.close();
+        }
+        if let Some(traceparent) = self.head.headers.get("traceparent").and_then(|value| value.to_str().ok())
+            && !params.has(Key::Meta)
+        {
+            params.meta_mut().set_if_absent(Key::Traceparent, || Json::of(traceparent));
+        }
+        // Legacy clients expect every JSON-RPC error with status 200.
+        let has_statuses = !has_session && params.meta().has(Key::MetaProtocolVersion);
+        let is_endless = method == "subscriptions/listen";
+        let visit = Visit { caller: self.caller.clone(), outbox, one_way: !has_session || !accepts_events };
+        let request = match Request::accept(&session, id.clone(), method, params, visit) {
+            Ok(request) => request,
+            Err(error) => {
+                return rpc_error(if has_statuses { StatusCode::BAD_REQUEST } else { StatusCode::OK }, Some(id), error);
+            }
+        };
+        let _on_hang_up = (!has_session).then(|| request.client.cancelled.clone().drop_guard());
+        let answer = tokio::spawn(async move {
+            let answer = request.answer().await?;
+            let status = answer.as_ref().err().filter(|_| has_statuses).map_or(StatusCode::OK, status_of);
+            Some((status, Message::Reply { id: Some(id), answer }.encode()))
+        });
+        let preferred = if has_session && accepts_events { Format::Events } else { Format::Json };
+        let response = Underway { earlier, answer, _on_hang_up }.respond(preferred).await;
+        if is_endless { self.until_revoked(response) } else { response }
+    }
+
+    /// A legacy client of a stateless service has shaken hands with some replica, and cannot be asked anything.
+    fn session_of_one_request(&self) -> Arc<Session> {
+        let session = Session::new(self.endpoint.runtime.clone(), None);
+        *session.capabilities.lock() = Some(Json::EMPTY_OBJECT);
+        session
+    }
+
+    fn accepts_events(&self) -> bool {
+        let mentions_events = |accept: &HeaderValue| {
+            accept.as_bytes().windows(EVENT_STREAM.len()).any(|part| part.eq_ignore_ascii_case(EVENT_STREAM.as_bytes()))
+        };
+        self.head.headers.get_all(ACCEPT).iter().any(mentions_events)
+    }
+
+    fn until_revoked(&self, response: Response) -> Response {
+        let token = bearer(&self.head.headers).map(Secret::new);
+        response.map(|stream| gate::until_revoked(stream, self.endpoint.runtime.clone(), token, self.caller.clone()))
     }
 }
 
-fn unreadable(problem: Unreadable, id: Option<RequestId>) -> Box<Response> {
-    rpc_error(
-        if problem == Unreadable::TooLong { StatusCode::PAYLOAD_TOO_LARGE } else { StatusCode::BAD_REQUEST },
-        id,
-        problem.into(),
-    )
+const SESSION_HEADER: http::HeaderName = http::HeaderName::from_static(headers::SESSION_ID);
+
+/// A web page can send other types without asking first.
+fn is_json(headers: &HeaderMap) -> bool {
+    let media_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
+    media_type.is_some_and(|media_type| media_type.trim().eq_ignore_ascii_case(JSON))
 }
 
-fn rpc_error(status: StatusCode, id: Option<RequestId>, error: ErrorData) -> Box<Response> {
-    Box::new((status, Json(json!({"jsonrpc": "2.0", "id": id, "error": error}))).into_response())
-}
-
-/// A stream ends with the answer to its request.
-async fn last_event_as_json(response: Response) -> Response {
-    let (mut head, body) = response.into_parts();
-    let last =
-        SseStream::new(body).fold(None, async |last, event| event.ok().and_then(|event| event.data).or(last)).await;
-    match last.filter(|message| Outline::of(message.as_bytes()).is_reply()) {
-        Some(answer) => {
-            head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-            Response::from_parts(head, answer.into())
-        }
-        // It was cancelled.
-        None => StatusCode::ACCEPTED.into_response(),
+fn status_of(error: &RpcError) -> StatusCode {
+    match error.code {
+        ErrorCode::UNSUPPORTED_PROTOCOL_VERSION
+        | ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY
+        | ErrorCode::HEADER_MISMATCH => StatusCode::BAD_REQUEST,
+        ErrorCode::METHOD_NOT_FOUND => StatusCode::NOT_FOUND,
+        _ => StatusCode::OK,
     }
+}
+
+fn bad_request(id: Option<RequestId>, error: RpcError) -> Box<Response> {
+    rpc_error(StatusCode::BAD_REQUEST, id, error).into()
+}
+
+fn unavailable(id: Option<&RequestId>, reason: String) -> Box<Response> {
+    rpc_error(StatusCode::SERVICE_UNAVAILABLE, id.cloned(), RpcError::internal(reason)).into()
+}
+
+fn session_required() -> Box<Response> {
+    (StatusCode::BAD_REQUEST, "Bad Request: Session ID is required").into_response().into()
 }

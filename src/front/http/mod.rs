@@ -5,9 +5,10 @@ mod body;
 mod connections;
 mod endpoint;
 mod gate;
+mod headers;
 mod probes;
+mod response;
 mod sessions;
-mod streams;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

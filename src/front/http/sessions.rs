@@ -1,165 +1,107 @@
 //! The HTTP sessions of legacy clients: whose they are, how many, and for how long.
-//!
-//! rmcp's own table has no owners and no limit, and keeps sent messages for replay. This one keeps none.
 
 use std::collections::HashMap;
-use std::io;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use futures::{Stream, StreamExt};
 use parking_lot::Mutex;
-use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, ServerJsonRpcMessage};
-use rmcp::transport::streamable_http_server::session::{ServerSseMessage, SessionId, SessionManager};
-use tokio::time::timeout;
-use tokio_util::sync::CancellationToken;
+use tokio::time::Instant;
 
-use super::streams::{SessionTransport, Streams};
 use crate::decision::Agent;
-use crate::front::session::Visit;
+use crate::front::session::Session;
 use crate::support::limits;
 use crate::support::secret::random_hex;
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
-/// A quick answer leaves in one write with its headers. A slow one lets them go ahead.
-const FIRST_MESSAGE_PATIENCE: Duration = Duration::from_millis(100);
 
-struct Entry {
-    streams: Arc<Streams>,
-    owner: Option<String>,
+/// What the table needs of a session.
+pub(super) trait Tenant: Send + Sync + 'static {
+    /// Whether it has a stream or a request open.
+    fn is_in_use(&self) -> bool;
+    fn evict(&self);
 }
 
-pub(super) struct Sessions {
-    table: Mutex<HashMap<SessionId, Entry>>,
-    closing: CancellationToken,
+impl Tenant for Session {
+    fn is_in_use(&self) -> bool {
+        self.announcer.has_stream() || !self.in_flight.is_empty()
+    }
+
+    fn evict(&self) {
+        self.close();
+    }
 }
 
-impl Sessions {
-    pub(super) fn new(closing: CancellationToken) -> Arc<Self> {
-        let sessions = Arc::new(Self { table: Mutex::default(), closing });
+struct Tenancy<T> {
+    session: Arc<T>,
+    /// The id of the agent that opened it.
+    owner: String,
+    used_at: Instant,
+}
+
+pub(super) struct Sessions<T = Session>(Mutex<HashMap<String, Tenancy<T>>>);
+
+impl<T: Tenant> Sessions<T> {
+    pub(super) fn new() -> Arc<Self> {
+        let sessions = Arc::new(Self(Mutex::default()));
         tokio::spawn(sweep(Arc::downgrade(&sessions)));
         sessions
     }
 
-    pub(super) fn is_full(&self) -> bool {
-        self.table.lock().len() >= limits::HTTP_SESSIONS
+    /// Returns its id, or `None` if there are too many.
+    pub(super) fn add(&self, session: Arc<T>, owner: &Agent) -> Option<String> {
+        let mut table = self.0.lock();
+        let id = (table.len() < limits::HTTP_SESSIONS).then(random_hex)?;
+        table.insert(id.clone(), Tenancy { session, owner: owner.id.clone(), used_at: Instant::now() });
+        Some(id)
     }
 
-    pub(super) fn belongs_to_another(&self, id: &str, caller: &Agent) -> bool {
-        self.table.lock().get(id).is_some_and(|entry| entry.owner.as_ref() != Some(&caller.id))
+    pub(super) fn find(&self, id: &str, caller: &Agent) -> Option<Arc<T>> {
+        let mut table = self.0.lock();
+        let tenancy = table.get_mut(id).filter(|tenancy| tenancy.owner == caller.id)?;
+        tenancy.used_at = Instant::now();
+        Some(tenancy.session.clone())
     }
 
-    fn streams(&self, id: &SessionId) -> io::Result<Arc<Streams>> {
-        self.table
-            .lock()
-            .get(id)
-            .map(|entry| entry.streams.clone())
-            .ok_or_else(|| io::Error::other("the session has ended"))
+    pub(super) fn end(&self, id: &str) {
+        let ended = self.0.lock().remove(id);
+        ended.inspect(|tenancy| tenancy.session.evict());
     }
 }
 
-async fn sweep(sessions: Weak<Sessions>) {
+async fn sweep<T: Tenant>(sessions: Weak<Sessions<T>>) {
     loop {
         tokio::time::sleep(SWEEP_INTERVAL).await;
         let Some(sessions) = sessions.upgrade() else { return };
-        sessions
-            .table
-            .lock()
-            .extract_if(|_, entry| entry.streams.idle_for() >= limits::SESSION_IDLE)
-            .for_each(|(_, entry)| entry.streams.close());
+        let is_abandoned = |_: &String, tenancy: &mut Tenancy<T>| {
+            if tenancy.session.is_in_use() {
+                tenancy.used_at = Instant::now();
+            }
+            tenancy.used_at.elapsed() >= limits::SESSION_IDLE
+        };
+        sessions.0.lock().extract_if(is_abandoned).for_each(|(_, tenancy)| tenancy.session.evict());
     }
-}
-
-impl SessionManager for Sessions {
-    type Error = io::Error;
-    type Transport = SessionTransport;
-
-    async fn create_session(&self) -> io::Result<(SessionId, SessionTransport)> {
-        let (id, (streams, transport)) = (SessionId::from(random_hex()), Streams::new());
-        self.table.lock().insert(id.clone(), Entry { streams, owner: None });
-        Ok((id, transport))
-    }
-
-    async fn initialize_session(
-        &self,
-        id: &SessionId,
-        message: ClientJsonRpcMessage,
-    ) -> io::Result<ServerJsonRpcMessage> {
-        if let (Some(entry), JsonRpcMessage::Request(opening)) = (self.table.lock().get_mut(id), &message) {
-            let request = opening.request.extensions().get::<http::request::Parts>();
-            entry.owner = request
-                .and_then(|request| request.extensions.get::<Visit>())
-                .map(|visit| visit.caller.agent.id.clone());
-        }
-        let answer = self.streams(id)?.request(message).recv().await;
-        answer.map(Arc::unwrap_or_clone).ok_or_else(|| io::Error::other("the session has ended"))
-    }
-
-    async fn has_session(&self, id: &SessionId) -> io::Result<bool> {
-        Ok(self.table.lock().contains_key(id))
-    }
-
-    async fn close_session(&self, id: &SessionId) -> io::Result<()> {
-        self.table.lock().remove(id).into_iter().for_each(|entry| entry.streams.close());
-        Ok(())
-    }
-
-    async fn create_stream(
-        &self,
-        id: &SessionId,
-        message: ClientJsonRpcMessage,
-    ) -> io::Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static> {
-        let mut messages = self.streams(id)?.request(message);
-        let first = timeout(FIRST_MESSAGE_PATIENCE, messages.recv()).await.ok().flatten();
-        Ok(futures::stream::iter(first)
-            .chain(futures::stream::poll_fn(move |context| messages.poll_recv(context)))
-            .map(event))
-    }
-
-    async fn accept_message(&self, id: &SessionId, message: ClientJsonRpcMessage) -> io::Result<()> {
-        self.streams(id).map(|streams| streams.accept(message))
-    }
-
-    async fn create_standalone_stream(
-        &self,
-        id: &SessionId,
-    ) -> io::Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static> {
-        let mut messages = self.streams(id)?.standalone();
-        Ok(futures::stream::poll_fn(move |context| messages.poll_recv(context))
-            .map(event)
-            .take_until(self.closing.clone().cancelled_owned()))
-    }
-
-    /// Our events have no ids, so there is nothing to replay.
-    async fn resume(
-        &self,
-        id: &SessionId,
-        _: String,
-    ) -> io::Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static> {
-        self.create_standalone_stream(id).await
-    }
-}
-
-fn event(message: Arc<ServerJsonRpcMessage>) -> ServerSseMessage {
-    let mut event = ServerSseMessage::default();
-    event.message = Some(message);
-    event
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    impl Tenant for bool {
+        fn is_in_use(&self) -> bool {
+            *self
+        }
+
+        fn evict(&self) {}
+    }
+
     #[tokio::test(start_paused = true)]
-    async fn only_a_session_with_no_open_stream_ends_when_idle() {
-        let sessions = Sessions::new(CancellationToken::new());
-        let (abandoned, _transport) = sessions.create_session().await.unwrap();
-        let (listening, _transport) = sessions.create_session().await.unwrap();
-        let _stream = sessions.create_standalone_stream(&listening).await.unwrap();
+    async fn only_a_session_with_nothing_open_ends_when_idle() {
+        let (sessions, owner) = (Sessions::new(), Agent { id: "a".into(), on_behalf_of: None, session_id: "a".into() });
+        let [abandoned, listening] = [false, true].map(|is_in_use| sessions.add(is_in_use.into(), &owner).unwrap());
+        let exists = |id| sessions.0.lock().contains_key(id);
         tokio::time::sleep(limits::SESSION_IDLE - SWEEP_INTERVAL).await;
-        assert!(sessions.has_session(&abandoned).await.unwrap());
+        assert!(exists(&abandoned));
         tokio::time::sleep(3 * SWEEP_INTERVAL).await;
-        assert!(!sessions.has_session(&abandoned).await.unwrap());
-        assert!(sessions.has_session(&listening).await.unwrap());
+        assert!(!exists(&abandoned) && exists(&listening));
     }
 }

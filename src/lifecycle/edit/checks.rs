@@ -18,7 +18,7 @@ const NEW_ENTRY: &str = "gateway";
 const ENTRIES_EDITED: usize = 16;
 
 /// Tries `data` as each format. Text that does not parse, and an edit that is refused, both pass.
-pub(crate) fn check_edits(data: &[u8]) {
+pub fn check_edits(data: &[u8]) {
     let Ok(text) = std::str::from_utf8(data) else { return };
     // The input also chooses the entries to remove, and the text to write.
     let doomed = data.iter().map(|byte| u16::from(*byte)).reduce(|sum, byte| sum.rotate_left(3) ^ byte).unwrap_or(0);

@@ -16,6 +16,6 @@ pub(super) mod yaml;
 pub(super) mod yaml_style;
 
 #[cfg(any(test, fuzzing))]
-pub(crate) use checks::check_edits;
+pub use checks::check_edits;
 pub(super) use document::{Document, words};
 pub(super) use syntax::Syntax;

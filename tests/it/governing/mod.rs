@@ -4,5 +4,6 @@ mod core_faults;
 mod envelope;
 mod observing;
 mod odd_calls;
+mod one_reading;
 mod reaching_core;
 mod verdicts;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Rig, able, get_item};
+use crate::service::web;
 use crate::support::{Hello, Lab, MODERN, Upstream, Via, on_each_transport, text_result};
 
 on_each_transport!(
@@ -110,4 +111,42 @@ async fn marked_arguments_are_mirrored_in_headers_for_a_modern_upstream() {
     rig.client.call("up__get_item", json!({"region": "north"})).await.ran();
     let head = rig.upstream.http_requests.first(|head| head.headers.contains_key("mcp-name")).await;
     assert_eq!([&head.headers["mcp-name"], &head.headers["mcp-param-region"]], ["get_item", "north"]);
+}
+
+#[tokio::test]
+async fn a_modern_call_whose_headers_differ_from_its_body_is_refused() {
+    let rig = Rig::with(Via::Http, Via::Stdio, Hello::default(), |_, up| {
+        up.tools.lock()[0]["inputSchema"]["properties"] =
+            json!({"region": {"type": "string", "x-mcp-header": "Region"}});
+    });
+    let Rig { upstream, gateway, .. } = &rig.await;
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": MODERN,
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    let call =
+        web::message("tools/call", json!({"name": "up__get_item", "arguments": {"region": "north"}, "_meta": meta}));
+    let right = [
+        ("mcp-protocol-version", MODERN),
+        ("mcp-method", "tools/call"),
+        ("mcp-name", "up__get_item"),
+        ("mcp-param-region", "north"),
+    ];
+    let send = async |headers: &[(&str, &str)]| {
+        let mut request = crate::support::http_client().post(gateway.url("/mcp").await).json(&call);
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
+        web::status(request).await
+    };
+    for index in 0..right.len() {
+        let (mut wrong, mut missing) = (right, right.to_vec());
+        wrong[index].1 = "2026-12-31";
+        missing.remove(index);
+        let repeated = [&right[..], &wrong[index..=index]].concat();
+        assert_eq!([send(&wrong).await, send(&missing).await, send(&repeated).await], [400; 3], "{:?}", right[index]);
+    }
+    assert!(upstream.calls().is_empty());
+    assert_eq!(send(&right).await, 200);
+    assert_eq!(upstream.calls().len(), 1);
 }

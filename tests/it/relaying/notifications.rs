@@ -105,3 +105,40 @@ async fn an_unsubscribe_is_answered_only_after_the_upstream_has_answered_it() {
     request.answer_as_usual();
     answer.await.result();
 }
+
+#[tokio::test]
+async fn a_session_with_no_stream_keeps_one_notice_for_each_list() {
+    let mut rig = Rig::new(Via::Http, Via::Stdio).await;
+    let absent = rig.gateway.silent_client(Hello::default()).await;
+    absent.request("initialize", crate::service::web::opening()["params"].clone()).await.result();
+    absent.notify("notifications/initialized", json!({})).await;
+    let Rig { upstream, client, .. } = &rig;
+    let (tools, prompts) = ("notifications/tools/list_changed", "notifications/prompts/list_changed");
+    for change in 0..5 {
+        upstream.tools.lock().push(tool(&format!("get_{change}")));
+        upstream.announce(tools, json!({})).await;
+        client.received.nth(change, |message| message["method"] == tools).await;
+    }
+    absent.open_stream().await;
+    upstream.announce(prompts, json!({})).await;
+    absent.hears(prompts).await;
+    assert_eq!(heard(&absent, tools).len(), 1);
+}
+
+#[tokio::test]
+async fn one_upstreams_change_does_not_repeat_the_warnings_about_another() {
+    let (mut lab, steady) = crate::support::Lab::with_upstream(Via::Stdio).await;
+    let restless = lab.add_upstream("restless", Via::Stdio).await;
+    lab.run(&["pin"]).await.exits(0);
+    steady.tools.lock().push(tool("get_unpinned"));
+    let (mut gateway, client) = lab.connect(Via::Stdio).await;
+    for change in 0..3 {
+        restless.tools.lock().pop();
+        restless.announce("notifications/tools/list_changed", json!({})).await;
+        client.received.nth(change, |message| message["method"] == "notifications/tools/list_changed").await;
+        assert_eq!(client.tool_names().await.len(), 7 - change);
+    }
+    client.close().await;
+    gateway.exit_code().await;
+    assert_eq!(gateway.log.matching(|line| line.contains("'up__get_unpinned' is withheld")).len(), 1);
+}

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 
 use super::{Client, Hello, Record, Via, patiently};
@@ -52,11 +52,16 @@ impl Gateway {
         format!("{}{path}", line.split_once("listening on ").unwrap().1.split_once("/mcp").unwrap().0)
     }
 
+    pub fn take_streams(&mut self) -> (ChildStdin, ChildStdout) {
+        (self.child.stdin.take().unwrap(), self.child.stdout.take().unwrap())
+    }
+
     /// A client that has said nothing yet. Over stdio there can be only one.
     pub async fn silent_client(&mut self, hello: Hello) -> Client {
         match self.front {
             Via::Stdio => {
-                Client::over_stdio(self.child.stdin.take().unwrap(), self.child.stdout.take().unwrap(), hello)
+                let (input, output) = self.take_streams();
+                Client::over_stdio(input, output, hello)
             }
             Via::Http => Client::over_http(self.url("/mcp").await, hello),
         }

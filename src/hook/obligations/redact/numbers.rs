@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::Kind;
+use super::candidate::Candidate;
 use super::checksum::{is_iban, is_of_a_card_network, passes_luhn};
+use super::kind::Kind;
 use super::label::Label;
 use super::phone::is_phone;
 
@@ -11,16 +12,6 @@ const MIN_DIGITS: usize = 7;
 const MIN_CARD_DIGITS: usize = 13;
 const MAX_DIGITS: usize = 19;
 const MAX_IBAN_CHARS: usize = 33;
-
-/// Groups of digits that may be one number, with what surrounds them.
-pub(super) struct Candidate<'a> {
-    pub before: &'a str,
-    pub after: &'a str,
-    pub digits: &'a [u8],
-    /// As written, with `d` for each digit and plain spaces and dashes: `(ddd) ddd-dddd`.
-    pub shape: &'a str,
-    pub label: Label,
-}
 
 pub(super) fn find(text: &str, outer: Label) -> Vec<(Range<usize>, Kind)> {
     let mut found = Vec::new();
@@ -150,17 +141,6 @@ impl Candidate<'_> {
         } else {
             is_phone(self).then_some(Kind::Phone)
         }
-    }
-
-    /// The length of each group of digits.
-    pub(super) fn groups(&self) -> impl DoubleEndedIterator<Item = usize> {
-        self.shape.split(|next| next != 'd').map(str::len).filter(|length| *length > 0)
-    }
-
-    /// It is called an order or the like, or is the tail of a code such as `INV-555-010-2233`.
-    pub(super) fn is_reference(&self) -> bool {
-        let is_tail = matches!(self.before.as_bytes(), [.., b'A'..=b'Z' | b'a'..=b'z' | b'0'..=b'9', b'-' | b'_']);
-        self.label == Label::Reference || self.label == Label::None && is_tail
     }
 
     fn is_card(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Tells phone numbers from dates, amounts, addresses and ids.
 
+use super::candidate::Candidate;
 use super::label::Label;
-use super::numbers::Candidate;
 
 /// National groupings, besides those with a leading 0, that little else shares.
 const NATIONAL_SHAPES: [&str; 16] = [

@@ -5,8 +5,9 @@ use base64::engine::general_purpose::STANDARD;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use super::kind::Kind;
 use super::text::redact_text;
-use super::*;
+use crate::wire::{Fields, Json};
 
 const PERSONAL: [(Kind, &str); 5] = [
     (
@@ -107,6 +108,11 @@ fn reads_labels_keys_and_columns() {
     }
 }
 
+fn redact_result(result: &mut Value) {
+    let masked = super::message::redact_result(&Fields::of(&Json::of(result)).unwrap()).unwrap();
+    *result = masked.to_json().view().typed().unwrap();
+}
+
 #[test]
 fn results_keep_media_tokens_and_every_entry() {
     let result = |email: &str, uri: &str, card: Value, second_key: &str| {
@@ -121,7 +127,7 @@ fn results_keep_media_tokens_and_every_entry() {
         })
     };
     let mut masked = result("ada@example.com", "user://ada@example.com", json!(4111111111111111_u64), "bo@example.com");
-    redact_result(masked.as_object_mut().unwrap());
+    redact_result(&mut masked);
     assert_eq!(
         masked,
         result("[REDACTED:email]", "user://REDACTED-email", json!("[REDACTED:card]"), "[REDACTED:email] #2")
@@ -169,11 +175,17 @@ proptest! {
     #![proptest_config(crate::seeded_properties())]
 
     #[test]
+    fn nothing_around_an_address_hides_it(text in any_text(), value in any_json()) {
+        super::checks::check_redaction(text.as_bytes());
+        super::checks::check_redaction(value.to_string().as_bytes());
+    }
+
+    #[test]
     fn json_in_a_text_block_stays_valid_and_whole(value in any_json(), pretty: bool) {
         let value = json!({"value": value, "to": "ada@example.com"});
         let text = if pretty { format!("{value:#}") } else { value.to_string() };
         let mut result = json!({"content": [{"type": "text", "text": text}], "structuredContent": value});
-        redact_result(result.as_object_mut().unwrap());
+        redact_result(&mut result);
         let inside: Value = serde_json::from_str(result["content"][0]["text"].as_str().unwrap()).unwrap();
         for masked in [&inside, &result["structuredContent"]] {
             prop_assert_eq!(leaves(masked), leaves(&value));

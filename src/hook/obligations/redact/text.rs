@@ -7,8 +7,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::kind::Kind;
 use super::label::Label;
-use super::{Kind, Rewriter, email, numbers};
+use super::rewriter::Rewriter;
+use super::{email, numbers};
 
 /// JSON in a string of JSON is decoded this many times over. Deeper down it counts as plain text.
 const MAX_LAYERS: usize = 4;

@@ -1,95 +1,122 @@
-//! Masks JSON values and MCP results, and leaves media and protocol tokens whole.
+//! Masks any JSON value, and leaves media whole. Strings and keys are masked, and so are numbers, which become strings.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT};
-use serde_json::{Map, Value};
 
-use super::Kind;
+use super::kind::Kind;
 use super::label::Label;
 use super::text::{number_kind, redact_labelled, redact_text};
+use crate::wire::{self, JsonRef, JsonWriter};
 
-/// Masks any JSON: strings, keys, and numbers, which become strings.
-fn redact_json(value: &mut Value) {
-    redact_value(value, Label::None);
-}
-
-/// Masks the result of a `tools/call`, or the params of a progress or log notification.
-pub(crate) fn redact_result(result: &mut Map<String, Value>) {
-    for (key, value) in result.iter_mut() {
-        match (key.as_str(), value) {
-            ("requestState" | "progressToken" | "progress" | "total", _) => {}
-            // The client answers under these keys.
-            ("inputRequests", Value::Object(requests)) => requests.values_mut().for_each(redact_json),
-            (_, value) => redact_json(value),
+pub(super) fn redact_value(value: JsonRef<'_>, label: Label, out: &mut JsonWriter) {
+    match value.kind() {
+        wire::Kind::String => match redact_labelled(&value.as_text().unwrap_or_default(), label) {
+            Cow::Owned(masked) => out.text(&masked),
+            Cow::Borrowed(_) => out.value(value),
+        },
+        wire::Kind::Number => match number_kind(value.spelling(), label) {
+            Some(kind) => out.text(kind.mask()),
+            None => out.value(value),
+        },
+        wire::Kind::Array => out.array(|out| value.items().for_each(|item| redact_value(item, label, out))),
+        wire::Kind::Object => {
+            let holder = Holder::of(value);
+            redact_members(value.members(), out, |key, member, out| redact_member(&holder, key, member, label, out));
         }
+        wire::Kind::Null | wire::Kind::Bool => out.value(value),
     }
-    redact_keys(result);
 }
 
-fn redact_value(value: &mut Value, label: Label) {
-    match value {
-        Value::String(text) => {
-            if let Cow::Owned(masked) = redact_labelled(text, label) {
-                *text = masked;
+/// Writes an object with its keys masked. `write` gets each key as it was, and writes the member's value.
+pub(super) fn redact_members<'a>(
+    members: impl Iterator<Item = (JsonRef<'a>, JsonRef<'a>)>,
+    out: &mut JsonWriter,
+    mut write: impl FnMut(&str, JsonRef<'a>, &mut JsonWriter),
+) {
+    let mut keys = MaskedKeys::default();
+    out.object(|out| {
+        for (key, value) in members {
+            let key = key.as_text().unwrap_or_default();
+            write(&key, value, out.key(&keys.unique(redact_text(&key))));
+        }
+    });
+}
+
+/// Numbers the masked keys of one object where they would collide, so that no entry is lost.
+#[derive(Default)]
+struct MaskedKeys {
+    hasher: RandomState,
+    /// Hashes, because an object may have millions of keys. A false match only adds a number.
+    taken: HashSet<u64>,
+    collisions: usize,
+}
+
+impl MaskedKeys {
+    fn unique<'a>(&mut self, key: Cow<'a, str>) -> Cow<'a, str> {
+        let mut unique = key.clone();
+        while key.contains("[REDACTED:") && !self.taken.insert(self.hasher.hash_one(&unique)) {
+            self.collisions += 1;
+            unique = format!("{key} #{}", self.collisions + 1).into();
+        }
+        unique
+    }
+}
+
+/// What an object says about the `data` or `blob` in it.
+pub(super) struct Holder {
+    is_media: bool,
+    is_resource: bool,
+    is_media_file: bool,
+}
+
+impl Holder {
+    /// Looked up only when it is needed, since that takes another pass over the object.
+    pub(super) fn of(object: JsonRef<'_>) -> LazyCell<Self, impl FnOnce() -> Self> {
+        LazyCell::new(move || {
+            let field = |key| object.get(key).and_then(JsonRef::as_text).unwrap_or_default();
+            let mime_type = field("mimeType");
+            Self {
+                is_media: matches!(&*field("type"), "image" | "audio"),
+                is_resource: object.get("uri").is_some(),
+                is_media_file: ["image/", "audio/", "video/", "application/pdf"]
+                    .iter()
+                    .any(|it| mime_type.starts_with(it)),
+            }
+        })
+    }
+}
+
+pub(super) fn redact_member(
+    holder: &LazyCell<Holder, impl FnOnce() -> Holder>,
+    key: &str,
+    value: JsonRef<'_>,
+    label: Label,
+    out: &mut JsonWriter,
+) {
+    let text = matches!(key, "data" | "blob" | "uri" | "url").then(|| value.as_text()).flatten();
+    match (key, text) {
+        ("data", Some(data)) if holder.is_media && is_base64(&data) => out.value(value),
+        ("blob", Some(blob)) if holder.is_resource && is_base64(&blob) => {
+            match Some(&blob).filter(|_| !holder.is_media_file).and_then(|blob| redact_blob(blob)) {
+                Some(masked) => out.text(&masked),
+                None => out.value(value),
             }
         }
-        Value::Number(number) => {
-            if let Some(kind) = number_kind(number.as_str(), label) {
-                *value = kind.mask().into();
-            }
-        }
-        Value::Array(items) => items.iter_mut().for_each(|item| redact_value(item, label)),
-        Value::Object(object) => redact_object(object, label),
-        Value::Null | Value::Bool(_) => {}
-    }
-}
-
-fn redact_object(object: &mut Map<String, Value>, label: Label) {
-    let field = |key| object.get(key).and_then(Value::as_str).unwrap_or_default();
-    let is_media = matches!(field("type"), "image" | "audio");
-    let is_resource = object.contains_key("uri");
-    let is_media_file =
-        ["image/", "audio/", "video/", "application/pdf"].iter().any(|kind| field("mimeType").starts_with(kind));
-    for (key, value) in object.iter_mut() {
-        match (key.as_str(), value) {
-            ("data", Value::String(data)) if is_media && is_base64(data) => {}
-            ("blob", Value::String(blob)) if is_resource && is_base64(blob) => {
-                if let Some(masked) = Some(&*blob).filter(|_| !is_media_file).and_then(|blob| redact_blob(blob)) {
-                    *blob = masked;
-                }
-            }
-            ("uri" | "url", Value::String(uri)) => redact_uri(uri),
-            (key, value) => redact_value(value, Label::ending(key, label)),
-        }
-    }
-    redact_keys(object);
-}
-
-/// Masked keys are numbered where they would collide, so that no entry is lost.
-fn redact_keys(object: &mut Map<String, Value>) {
-    if object.keys().all(|key| matches!(redact_text(key), Cow::Borrowed(_))) {
-        return;
-    }
-    let mut collisions = 1;
-    for (key, value) in std::mem::take(object) {
-        let masked = redact_text(&key);
-        let mut unique = masked.to_string();
-        while object.contains_key(&unique) {
-            collisions += 1;
-            unique = format!("{masked} #{collisions}");
-        }
-        object.insert(unique, value);
+        ("uri" | "url", Some(uri)) => out.text(&redact_uri(&uri)),
+        _ => redact_value(value, Label::ending(key, label), out),
     }
 }
 
 /// Clients parse these, and brackets are not allowed everywhere in one.
-fn redact_uri(uri: &mut String) {
-    if let Cow::Owned(masked) = redact_text(uri) {
-        let without_brackets = |kind: Kind| kind.mask().trim_matches(['[', ']']).replace(':', "-");
-        *uri = Kind::ALL.into_iter().fold(masked, |uri, kind| uri.replace(kind.mask(), &without_brackets(kind)));
-    }
+fn redact_uri(uri: &str) -> Cow<'_, str> {
+    let Cow::Owned(masked) = redact_text(uri) else { return uri.into() };
+    let without_brackets = |kind: Kind| kind.mask().trim_matches(['[', ']']).replace(':', "-");
+    Kind::ALL.into_iter().fold(masked, |uri, kind| uri.replace(kind.mask(), &without_brackets(kind))).into()
 }
 
 fn is_base64(text: &str) -> bool {

@@ -107,10 +107,15 @@ impl Client {
         let params = json!({"protocolVersion": revision, "capabilities": capabilities, "clientInfo": {"name": "test", "version": "1"}});
         let introduction = self.request("initialize", params).await.result();
         self.notify("notifications/initialized", json!({})).await;
+        self.open_stream().await;
+        introduction
+    }
+
+    /// Opens an HTTP session's GET stream.
+    pub async fn open_stream(&self) {
         if let Link::Http(link) = &*self.link {
             link.open_stream().await;
         }
-        introduction
     }
 
     /// Sends bytes as one line, or as one POST, and waits for no answer.

@@ -47,6 +47,8 @@ pub struct Upstream {
 pub struct State {
     /// Every message, in the order of arrival.
     pub received: Record<Value>,
+    /// Every line that a child was sent, as it was spelt.
+    pub lines: Record<String>,
     /// Of each child: `pid`, `args`, `cwd` and `env`.
     pub processes: Record<Value>,
     /// The method, path and headers of every HTTP request.

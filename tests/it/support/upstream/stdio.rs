@@ -43,6 +43,7 @@ async fn serve_child(socket: TcpStream, state: Arc<State>) {
         let Ok(Some(process)) = lines.next_line().await else { return };
         state.processes.push(serde_json::from_str(&process).unwrap());
         while let Ok(Some(line)) = lines.next_line().await {
+            state.lines.push(line.clone());
             state.take(
                 serde_json::from_str(&line).unwrap_or_else(|_| serde_json::json!({"not_json": line})),
                 outlet.clone(),

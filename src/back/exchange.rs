@@ -1,0 +1,164 @@
+//! One request to an upstream, from the moment it is made until nobody waits for its answer.
+//!
+//! rmcp carries the request's frame, and this rides along. The params are taken out once: by the transport, just as it
+//! starts to send them, or by the caller as it gives up. So it is always known whether the request may have run.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::{HeaderName, HeaderValue};
+use parking_lot::Mutex;
+use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage};
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep_until};
+
+use crate::model::{Client, Failure, Mask};
+use crate::support::limits;
+use crate::wire::{Fields, Key};
+
+/// The time-out while a person may be answering the upstream's question.
+const ASKING_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// All that a request takes, beside its method and params.
+#[derive(Clone, Default)]
+pub(super) struct Errand {
+    /// Whose request it is. `None` for one of our own.
+    pub client: Option<Arc<Client>>,
+    pub mask: Option<Mask>,
+    /// For a modern upstream over HTTP.
+    pub headers: Vec<(HeaderName, HeaderValue)>,
+}
+
+pub(super) struct Exchange {
+    pub errand: Errand,
+    state: Mutex<State>,
+    ended: Notify,
+}
+
+struct State {
+    stage: Stage,
+    /// The time-out counts from here.
+    heard_at: Instant,
+    /// The upstream's questions that the client has yet to answer.
+    open_questions: usize,
+}
+
+enum Stage {
+    Unsent(Fields),
+    Sent,
+    /// Some output looked like its answer, but could not be read. A readable one may follow.
+    Suspect,
+    Answered(Result<Fields, Failure>),
+    Ended,
+}
+
+/// How far a request had got when its caller stopped waiting.
+pub(super) enum Reached {
+    NotSent,
+    Sent,
+    Answer(Result<Fields, Failure>),
+}
+
+impl Exchange {
+    pub(super) fn new(errand: Errand, params: Fields) -> Arc<Self> {
+        let state = State { stage: Stage::Unsent(params), heard_at: Instant::now(), open_questions: 0 };
+        Arc::new(Self { errand, state: Mutex::new(state), ended: Notify::new() })
+    }
+
+    /// The exchange that rides on this frame, unless the frame is rmcp's own.
+    pub(super) fn of(frame: &ClientJsonRpcMessage) -> Option<&Arc<Self>> {
+        let JsonRpcMessage::Request(sent) = frame else { return None };
+        sent.request.extensions().get()
+    }
+
+    /// Whether its params still wait, and take a share of the budget.
+    pub(super) fn is_large(&self) -> bool {
+        matches!(&self.state.lock().stage, Stage::Unsent(params) if params.len() > limits::SMALL_MESSAGE_BYTES)
+    }
+
+    /// `None` if the caller has given up.
+    pub(super) fn take_params(&self) -> Option<Fields> {
+        let stage = &mut self.state.lock().stage;
+        let Stage::Unsent(params) = stage else { return None };
+        let params = std::mem::take(params);
+        *stage = Stage::Sent;
+        Some(params)
+    }
+
+    pub(super) fn awaits_answer(&self) -> bool {
+        matches!(self.state.lock().stage, Stage::Sent | Stage::Suspect)
+    }
+
+    /// Returns whether this is news.
+    pub(super) fn suspect(&self) -> bool {
+        let stage = &mut self.state.lock().stage;
+        matches!(stage, Stage::Sent).then(|| *stage = Stage::Suspect).is_some()
+    }
+
+    /// The first answer stands.
+    pub(super) fn answer(&self, answer: Result<Fields, Failure>) {
+        let stage = &mut self.state.lock().stage;
+        if matches!(stage, Stage::Sent | Stage::Suspect) {
+            *stage = Stage::Answered(answer);
+        }
+    }
+
+    /// After this, it is neither sent nor answered. `None` if it had ended before.
+    pub(super) fn end(&self) -> Option<Reached> {
+        match std::mem::replace(&mut self.state.lock().stage, Stage::Ended) {
+            Stage::Unsent(_) => {
+                self.ended.notify_one();
+                Some(Reached::NotSent)
+            }
+            Stage::Sent | Stage::Suspect => Some(Reached::Sent),
+            Stage::Answered(answer) => Some(Reached::Answer(answer)),
+            Stage::Ended => None,
+        }
+    }
+
+    /// Returns if it ends before it is sent.
+    pub(super) async fn ended(&self) {
+        self.ended.notified().await;
+    }
+
+    /// Passes the upstream's progress on under the client's own token, and starts the time-out again.
+    pub(super) async fn report_progress(&self, params: Fields) {
+        self.state.lock().heard_at = Instant::now();
+        if let Some(client) = self.errand.client.as_ref().filter(|_| self.awaits_answer())
+            && let Some(token) = client.meta.get(Key::MetaProgressToken)
+        {
+            let mut params = Mask::over(self.errand.mask, params).await;
+            params.set(Key::ProgressToken, token.clone());
+            client.notify("notifications/progress", params);
+        }
+    }
+
+    pub(super) fn question_opened(&self) {
+        let mut state = self.state.lock();
+        (state.open_questions, state.heard_at) = (state.open_questions + 1, Instant::now());
+    }
+
+    pub(super) fn question_closed(&self) {
+        let mut state = self.state.lock();
+        (state.open_questions, state.heard_at) = (state.open_questions - 1, Instant::now());
+    }
+
+    /// Returns when the upstream has been silent for `limit`.
+    ///
+    /// While the client is behind with its reading, we may have stopped reading too. That is not the upstream's delay.
+    pub(super) async fn timed_out(&self, limit: Duration) {
+        let mut deadline = Instant::now() + limit;
+        loop {
+            sleep_until(deadline).await;
+            let last_behind = self.errand.client.as_ref().and_then(|client| client.outbox.last_behind());
+            let (state, now) = (self.state.lock(), Instant::now());
+            let allowed = if state.open_questions > 0 { limit.max(ASKING_TIMEOUT) } else { limit };
+            let due = state.heard_at.max(last_behind.unwrap_or(state.heard_at)) + allowed;
+            if due <= now {
+                return;
+            }
+            // A question may be answered meanwhile, which brings the deadline forward.
+            deadline = due.min(now + limit);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Keeps a modern upstream's `subscriptions/listen` streams open.
+
+use std::time::Duration;
+
+use rmcp::ServiceError;
+use tokio::time::{sleep, timeout};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::connection::Connection;
+use crate::model::Failure;
+use crate::wire::RpcError;
+use crate::wire::bridge::SubscriptionFilter;
+
+const ACKNOWLEDGE_PATIENCE: Duration = Duration::from_secs(5);
+pub(super) const RELISTEN_DELAY: Duration = Duration::from_secs(1);
+
+/// A modern upstream's `subscriptions/listen` stream, kept open until this is dropped.
+pub(super) type Listening = Option<AbortOnDropHandle<()>>;
+
+/// A legacy upstream announces list changes unasked.
+pub(super) async fn follow_list_changes(connection: &Connection) -> Listening {
+    let mut every_list = SubscriptionFilter::new();
+    (every_list.tools_list_changed, every_list.prompts_list_changed, every_list.resources_list_changed) =
+        (Some(true), Some(true), Some(true));
+    let offered = every_list.supported_by(&connection.info.capabilities);
+    if !connection.is_modern() || offered == SubscriptionFilter::new() {
+        return None;
+    }
+    listen(connection, offered).await.ok()
+}
+
+/// Only holds the stream open: the switchboard takes its notifications.
+pub(super) async fn listen(
+    connection: &Connection,
+    filter: SubscriptionFilter,
+) -> Result<AbortOnDropHandle<()>, Failure> {
+    let peer = connection.peer.clone();
+    let mut stream = match timeout(ACKNOWLEDGE_PATIENCE, peer.listen(filter.clone())).await {
+        Ok(Ok(stream)) => Some(stream),
+        Ok(Err(ServiceError::McpError(error))) => {
+            return Err(Failure::Answered(RpcError::standard(error.code, &error.message)));
+        }
+        _ => return Err(Failure::Unavailable("it did not acknowledge subscriptions/listen".into())),
+    };
+    Ok(AbortOnDropHandle::new(tokio::spawn(async move {
+        while !peer.is_transport_closed() {
+            if let Some(stream) = &mut stream {
+                while let Ok(Some(_)) = stream.next().await {}
+            }
+            sleep(RELISTEN_DELAY).await;
+            stream = peer.listen(filter.clone()).await.ok();
+        }
+    })))
+}

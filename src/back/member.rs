@@ -1,0 +1,31 @@
+//! An upstream as one version of the config sees it.
+
+use std::sync::Arc;
+
+use super::catalog::names;
+use super::upstream::Upstream;
+use crate::classify::Rules;
+use crate::config::UpstreamConfig;
+
+/// An upstream with its current settings. A reload may change those and keep the connection.
+#[derive(Clone)]
+pub(crate) struct Member {
+    pub config: Arc<UpstreamConfig>,
+    pub upstream: Arc<Upstream>,
+    pub rules: Rules,
+}
+
+impl Member {
+    pub(crate) fn full_name(&self, own_name: &str) -> String {
+        names::full_name(&self.config, own_name)
+    }
+
+    /// The upstream's own name for `name`, if the prefix allows it to be one of its own.
+    pub(crate) fn own_name<'a>(&self, name: &'a str) -> Option<&'a str> {
+        if self.config.prefix { name.strip_prefix(&self.config.name)?.strip_prefix("__") } else { Some(name) }
+    }
+
+    pub(super) fn may_own(&self, tool: &str) -> bool {
+        self.own_name(tool).is_some() || names::looks_shortened(tool)
+    }
+}

@@ -1,0 +1,63 @@
+//! What a transport must do. It moves bytes, and leaves their meaning to the switchboard.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures::future::BoxFuture;
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use tokio::task::JoinHandle;
+use tokio_util::sync::DropGuard;
+
+use super::fault::Fault;
+use crate::back::switchboard::Switchboard;
+use crate::support::error::Result;
+
+/// One upstream's way in. It outlives its connections.
+pub(in crate::back) trait Transport: Send + Sync {
+    fn check_variables(&self) -> Result<()>;
+
+    /// Whether each connection is a process of ours. Otherwise it is a session on a server that others use too.
+    fn is_process(&self) -> bool;
+
+    /// Makes a connection, which gives all that it reads to [`Switchboard::sort`].
+    fn open(&self, board: Arc<Switchboard>) -> Result<Opened>;
+}
+
+pub(in crate::back) struct Opened {
+    pub channel: Box<dyn Channel>,
+    pub process: Option<Process>,
+}
+
+#[async_trait]
+pub(in crate::back) trait Channel: Send {
+    /// Gets the frame's bytes from [`Switchboard::encode`], as late as it can, and sends them.
+    fn send(&mut self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>>;
+
+    /// A frame for rmcp that the transport has not left with the switchboard. `None` when the connection has ended.
+    /// Cancelling it must lose nothing.
+    async fn receive(&mut self) -> Option<ServerJsonRpcMessage>;
+
+    async fn close(&mut self);
+}
+
+/// Dropping it also stops the process, without waiting.
+pub(in crate::back) struct Process {
+    wanted: Option<DropGuard>,
+    watcher: Option<JoinHandle<()>>,
+}
+
+impl Process {
+    /// Dropping `wanted` tells `watcher` to stop the process, and `watcher` ends when it is gone.
+    pub(super) fn new(wanted: DropGuard, watcher: JoinHandle<()>) -> Self {
+        Self { wanted: Some(wanted), watcher: Some(watcher) }
+    }
+
+    /// Returns when it is gone. If the wait is cancelled, it can be taken up again.
+    pub(in crate::back) async fn stop(&mut self) {
+        self.wanted = None;
+        if let Some(watcher) = &mut self.watcher {
+            let _ = watcher.await;
+        }
+        self.watcher = None;
+    }
+}

@@ -1,0 +1,100 @@
+//! Which revision a request speaks, and how its answer differs for that.
+
+use serde_json::json;
+
+use crate::model::Era;
+use crate::support::budget::FROM_UPSTREAMS;
+use crate::support::limits;
+use crate::support::offload::Effort;
+use crate::support::text::clip;
+use crate::wire::bridge::{ErrorCode, ProtocolVersion, known_revision};
+use crate::wire::{Answer, Fields, Json, JsonWriter, Key, Kind, RpcError};
+
+/// The methods whose results a modern client may cache.
+const CACHEABLE: [&str; 5] =
+    ["tools/list", "prompts/list", "resources/list", "resources/templates/list", "resources/read"];
+
+/// The era of a request other than `initialize`. Without a handshake, its `_meta` must say all that one would.
+pub(super) fn era_of(method: &str, meta: &Fields, has_shaken_hands: bool) -> Result<Era, RpcError> {
+    let stated =
+        meta.text(Key::MetaProtocolVersion).map(|name| known_revision(&name).ok_or_else(|| unsupported(&name)));
+    let era = match stated.transpose()? {
+        Some(revision) if !revision.has_initialize() => Era::Modern,
+        _ => Era::Legacy,
+    };
+    // A legacy client may ping before it shakes hands.
+    if era == Era::Modern || method == "server/discover" || !has_shaken_hands && method != "ping" {
+        check_self_contained(meta)?;
+    }
+    Ok(era)
+}
+
+fn unsupported(requested: &str) -> RpcError {
+    RpcError::standard(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION, "Unsupported protocol version")
+        .with_data(&json!({"requested": clip(requested, 256), "supported": ProtocolVersion::KNOWN_VERSIONS}))
+}
+
+pub(super) fn check_self_contained(meta: &Fields) -> Result<(), RpcError> {
+    let present = [
+        (Key::MetaProtocolVersion, meta.has_a(Key::MetaProtocolVersion, Kind::String)),
+        (Key::MetaCapabilities, meta.get(Key::MetaCapabilities).is_some_and(are_capabilities)),
+    ];
+    let missing = Vec::from_iter(present.iter().filter(|(_, is_present)| !is_present).map(|(key, _)| key.as_str()));
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let message = format!("request _meta is missing or has malformed required fields: {}", missing.join(", "));
+    Err(RpcError::standard(ErrorCode::INVALID_PARAMS, &message))
+}
+
+/// They must be small, because a session keeps them and many a request reads them.
+pub(super) fn are_capabilities(value: &Json) -> bool {
+    value.view().is(Kind::Object) && value.len() <= limits::SMALL_MESSAGE_BYTES
+}
+
+/// Adds what the client's revision requires, and takes out what it would reject.
+pub(super) async fn adapted(answer: Answer, method: &str, era: Era) -> Answer {
+    let mut result = answer.map_err(|error| match (error.code, era) {
+        (ErrorCode::RESOURCE_NOT_FOUND, Era::Modern) => RpcError { code: ErrorCode::INVALID_PARAMS, ..error },
+        _ => error,
+    })?;
+    let is_cacheable = CACHEABLE.contains(&method) && !result.asks_for_input();
+    if era == Era::Modern {
+        result.set_if_absent(Key::ResultType, || Json::of("complete"));
+        if is_cacheable {
+            result.set_if_absent(Key::TtlMs, || Json::of(&0));
+            result.set_if_absent(Key::CacheScope, || Json::of("private"));
+        }
+        return Ok(result);
+    }
+    if method != "server/discover" && result.view(Key::ResultType).is_some_and(|kind| kind.is_text("complete")) {
+        result.remove(Key::ResultType);
+    }
+    if is_cacheable {
+        [Key::TtlMs, Key::CacheScope].into_iter().for_each(|key| result.set(key, None));
+    }
+    if method == "tools/call" && !result.may_have_a(Key::StructuredContent, Kind::Object) {
+        result = Effort::walking(result.len()).spend(move || with_structure_as_text(result)).await;
+    }
+    Ok(result)
+}
+
+/// Legacy clients take only an object as structured output. Anything else goes first in the content, unless it is there.
+fn with_structure_as_text(mut result: Fields) -> Fields {
+    let structure = result.remove(Key::StructuredContent).filter(|structure| !structure.view().is(Kind::Null));
+    let (Some(structure), Some(content)) = (structure, result.get(Key::Content)) else { return result };
+    let first_text = content.view().items().next().and_then(|block| block.get("text")?.as_text());
+    let first = first_text.and_then(|text| Json::parse(text.into_owned()).ok());
+    if first.is_none_or(|first| first.view().canonical() != structure.view().canonical()) {
+        let mut out = JsonWriter::with_capacity(content.len() + 2 * structure.len() + 64);
+        out.array(|out| {
+            out.object(|block| {
+                block.key("type").text("text");
+                block.key("text").text(structure.view().without_repeats().view().spelling());
+            });
+            content.view().items().for_each(|block| out.value(block));
+        });
+        result.set(Key::Content, out.finish_within(&FROM_UPSTREAMS));
+    }
+    result
+}

@@ -1,0 +1,92 @@
+//! A modern client's `subscriptions/listen`: a request that stays open, and carries the announcements that it names.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::announcer::notification;
+use crate::back::Subscription;
+use crate::model::{Client, Event, List, Listener, LogLevel};
+use crate::relay::{self, Relay};
+use crate::runtime::Runtime;
+use crate::support::limits;
+use crate::wire::bridge::{self, RequestId, SubscriptionFilter, SubscriptionsListenResult};
+use crate::wire::{Fields, Json, Key};
+
+struct Listen {
+    client: Arc<Client>,
+    id: Json,
+    accepted: SubscriptionFilter,
+    /// By URI.
+    subscriptions: Mutex<HashMap<String, Arc<Subscription>>>,
+}
+
+/// Returns when the request is cancelled, or the gateway stops.
+pub(super) async fn listen(
+    runtime: &Runtime,
+    client: &Arc<Client>,
+    id: &RequestId,
+    asked: SubscriptionFilter,
+) -> Fields {
+    let introduction = relay::introduction(&runtime.snapshot().upstreams);
+    let mut accepted = asked.supported_by(&introduction.capabilities);
+    accepted.resource_subscriptions.take_if(|uris| uris.is_empty());
+    accepted.resource_subscriptions.iter_mut().for_each(|uris| uris.truncate(limits::SUBSCRIPTIONS));
+    let listen =
+        Arc::new(Listen { client: client.clone(), id: Json::of(id), accepted, subscriptions: Mutex::default() });
+    listen.notify("notifications/subscriptions/acknowledged", Fields::new().with(Key::Notifications, &listen.accepted));
+    let _listening = runtime.audience().join(listen.clone());
+    let subscribe = async {
+        for uri in listen.accepted.resource_subscriptions.iter().flatten() {
+            let relay = Relay { upstreams: &runtime.snapshot().upstreams, client };
+            if let Ok(subscription) = relay.subscribe(uri).await {
+                listen.subscriptions.lock().insert(uri.clone(), subscription);
+            }
+        }
+        std::future::pending().await
+    };
+    tokio::select! {
+        () = subscribe => {}
+        () = client.cancelled.cancelled() => {}
+        () = runtime.closing.cancelled() => {}
+    }
+    let mut result = SubscriptionsListenResult::complete(id.clone());
+    result.meta.set_server_info(introduction.server_info);
+    bridge::fields_of(&result)
+}
+
+impl Listen {
+    fn notify(&self, method: &str, mut params: Fields) {
+        params.meta_mut().set(Key::SubscriptionId, self.id.clone());
+        self.client.notify(method, params);
+    }
+
+    /// An upstream may report a change before we have read its acknowledgement, and so before we know who serves it.
+    fn watches(&self, upstream: &str, uri: &str) -> bool {
+        match self.subscriptions.lock().get(uri) {
+            Some(subscription) => subscription.upstream == upstream,
+            None => self.accepted.resource_subscriptions.iter().flatten().any(|watched| watched == uri),
+        }
+    }
+}
+
+impl Listener for Listen {
+    fn hear(&self, event: &Event<'_>) {
+        let is_wanted = match event {
+            Event::Changed(List::Tools) => self.accepted.tools_list_changed == Some(true),
+            Event::Changed(List::Prompts) => self.accepted.prompts_list_changed == Some(true),
+            Event::Changed(List::Resources) => self.accepted.resources_list_changed == Some(true),
+            Event::ResourceUpdated { upstream, uri, .. } => self.watches(upstream, uri),
+            Event::Log(_) | Event::ElicitationComplete(_) => false,
+        };
+        if is_wanted {
+            let (method, params) = notification(event);
+            self.notify(method, params);
+        }
+    }
+
+    fn log_level(&self) -> Option<LogLevel> {
+        None
+    }
+}

@@ -1,0 +1,66 @@
+//! A client's request, from its arrival to its answer.
+
+use std::sync::Arc;
+
+use super::era::{adapted, era_of};
+use super::methods::Methods;
+use super::session::Session;
+use crate::model::{Caller, Client, Era};
+use crate::wire::bridge::RequestId;
+use crate::wire::{Answer, Fields, Key, Outbox, RpcError};
+
+/// What a transport knows about a request, beyond the message.
+pub(super) struct Visit {
+    pub caller: Arc<Caller>,
+    /// For all that belongs to the request and comes before its answer.
+    pub outbox: Outbox,
+    /// The client cannot be asked anything.
+    pub one_way: bool,
+}
+
+pub(super) struct Request {
+    pub client: Arc<Client>,
+    session: Arc<Session>,
+    caller: Arc<Caller>,
+    id: RequestId,
+    method: String,
+    params: Fields,
+}
+
+impl Request {
+    /// Does not wait, so that a cancellation which comes next finds the request.
+    pub(super) fn accept(
+        session: &Arc<Session>,
+        id: RequestId,
+        method: String,
+        mut params: Fields,
+        visit: Visit,
+    ) -> Result<Self, RpcError> {
+        let meta = params.take_meta();
+        let has_shaken_hands = session.capabilities.lock().is_some();
+        let era = if method == "initialize" { Era::Legacy } else { era_of(&method, &meta, has_shaken_hands)? };
+        if era == Era::Legacy && !visit.one_way && method != "initialize" {
+            session.open();
+        }
+        // After `server/discover` a client may still choose to shake hands.
+        if let Some(sole) = &session.runtime.audience().sole
+            && meta.has(Key::MetaProtocolVersion)
+            && !matches!(method.as_str(), "server/discover" | "initialize")
+        {
+            sole.stop_waiting();
+        }
+        let client = session.client(meta, era, visit.outbox, visit.one_way);
+        if !session.in_flight.enter(&id, &client) {
+            return Err(RpcError::invalid_request("a request with this id is still in flight"));
+        }
+        Ok(Self { client, session: session.clone(), caller: visit.caller, id, method, params })
+    }
+
+    /// `None` if the client has cancelled it. Run it to its end, even if the client has gone: a call must be recorded.
+    pub(super) async fn answer(self) -> Option<Answer> {
+        let Self { client, session, caller, id, method, params } = self;
+        let methods = Methods { session: &session, caller: &caller, client: &client, id: &id };
+        let answer = adapted(methods.answer(&method, params).await, &method, client.era).await;
+        session.in_flight.leave(&id, &client).then_some(answer)
+    }
+}

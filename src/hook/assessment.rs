@@ -1,0 +1,110 @@
+//! Turns a call into its class and its Action Envelope.
+//!
+//! This is a pure function, so that serving a call and explaining one cannot differ.
+
+use serde_json::Value;
+
+use super::arguments::ArgumentsCopy;
+use crate::classify::Class;
+use crate::decision::{Action, Agent, Approval, Context, Envelope, Magnitude, Meta, Mode, Params, Target};
+use crate::model::{RoutedCall, ToolCall};
+use crate::support::budget::FROM_CLIENTS;
+use crate::support::text::clip;
+use crate::wire::{Json, JsonRef, JsonWriter, Settled};
+
+const REFERENCE_ARGUMENTS: [&str; 5] = ["id", "path", "name", "ref", "key"];
+const REFERENCE_BYTES: usize = 256;
+
+pub(super) struct Assessment {
+    pub class: Class,
+    /// With no nonce or time yet.
+    pub envelope: Envelope,
+    /// The one reading of the call that the class and the envelope describe. Only this may be sent.
+    pub call: ToolCall,
+    /// The argument that its `confirm` guard names is `true`.
+    pub is_confirmed: bool,
+}
+
+/// `mode` is the config's. A tool's mapping may exempt it from enforcement.
+pub(super) fn assess(routed: RoutedCall, agent: Agent, mode: Mode, traceparent: Option<String>) -> Assessment {
+    let RoutedCall { upstream, classifier, mut call, .. } = routed;
+    let canonical = settle(&mut call.arguments).unwrap_or(Json::EMPTY_OBJECT);
+    let answers = settle(&mut call.input_responses);
+    let arguments = call.arguments.as_ref().map_or(JsonRef::EMPTY_OBJECT, Json::view);
+    let class = classifier.classify(&call.name, arguments);
+    let is_confirmed = class.guards.confirm.as_ref().and_then(|name| arguments.get(name)?.as_bool()) == Some(true);
+    let mode = if class.guards.observe_only { Mode::Observe } else { mode };
+    let (tool, system, copy) = (&call.name, &upstream.target.system, ArgumentsCopy::of(canonical.view()));
+    let envelope = Envelope {
+        action: Action { ability: format!("{system}/{tool}"), namespace: system.clone(), verb: class.verb },
+        agent,
+        approval: Approval::default(),
+        axes: class.axes,
+        context: Context {
+            classification_source: class.source.as_str(),
+            gateway: "reeflex-mcp",
+            mode,
+            traceparent: traceparent.filter(|text| is_traceparent(text)),
+            upstream: upstream.name.clone(),
+        },
+        magnitude: Magnitude { count: class.count },
+        meta: Meta::default(),
+        target: Target {
+            arguments_sha256: digest(&canonical, answers.as_ref(), &call),
+            environment: upstream.target.environment,
+            kind: tool.clone(),
+            reference: reference(&copy.value),
+            system: system.clone(),
+            upstream: upstream.name.clone(),
+            upstream_sha256: upstream.sha256.clone(),
+        },
+        params: Params {
+            amount: class.money.as_ref().map(|money| money.amount.clone()),
+            arguments: copy.value,
+            arguments_masked: copy.masked,
+            arguments_shortened: copy.shortened,
+            currency: class.money.as_ref().map(|money| money.currency.clone()),
+            tool_name: tool.clone(),
+            upstream: upstream.name.clone(),
+        },
+        reeflex_version: "0.1",
+        trajectory_ref: (),
+    };
+    Assessment { class, envelope, call, is_confirmed }
+}
+
+/// Leaves the payload with one reading, and returns its canonical form.
+fn settle(payload: &mut Option<Json>) -> Option<Json> {
+    let Settled { json, canonical } = payload.take()?.settle(&FROM_CLIENTS);
+    *payload = Some(json);
+    Some(canonical)
+}
+
+/// Of canonical JSON. A later leg is hashed as an array, so that it cannot pass for any first leg.
+fn digest(arguments: &Json, answers: Option<&Json>, call: &ToolCall) -> String {
+    if !call.is_later_leg() {
+        return arguments.sha256();
+    }
+    let state = call.request_state.as_ref().map(|state| state.view().canonical());
+    let mut leg = JsonWriter::with_capacity(call.len() + 16);
+    leg.array(|leg| {
+        for part in [Some(arguments), answers, state.as_ref()] {
+            leg.value(part.map_or(JsonRef::NULL, Json::view));
+        }
+    });
+    leg.finish().sha256()
+}
+
+fn reference(arguments: &Value) -> Option<String> {
+    REFERENCE_ARGUMENTS.iter().find_map(|name| match arguments.get(name)? {
+        Value::String(text) => Some(clip(text, REFERENCE_BYTES).to_owned()),
+        Value::Number(number) => Some(clip(number.as_str(), REFERENCE_BYTES).to_owned()),
+        _ => None,
+    })
+}
+
+/// The W3C form. Anything else from a caller stays out of core's logs.
+fn is_traceparent(text: &str) -> bool {
+    text.split('-').map(str::len).eq([2, 32, 16, 2])
+        && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
+}

@@ -1,0 +1,94 @@
+//! A tool call, and who makes it.
+
+use std::sync::Arc;
+
+use crate::classify::Classifier;
+use crate::config::{ToolFilter, UpstreamConfig};
+use crate::decision::Agent;
+use crate::support::offload::Effort;
+use crate::wire::{Fields, Json, Key, Kind};
+
+/// Who is calling, and which tools they may see.
+#[derive(Debug)]
+pub(crate) struct Caller {
+    pub agent: Agent,
+    pub tools: ToolFilter,
+}
+
+/// All of a `tools/call` that is judged. Any other member of its params, apart from `_meta`, goes nowhere.
+#[derive(Clone, Default)]
+pub(crate) struct ToolCall {
+    pub name: String,
+    /// An object.
+    pub arguments: Option<Json>,
+    /// An object of the client's answers, in a later leg of the call.
+    pub input_responses: Option<Json>,
+    /// A string that the upstream gave in the leg before.
+    pub request_state: Option<Json>,
+}
+
+impl ToolCall {
+    /// `None` if a member is of the wrong kind.
+    pub(crate) fn from_params(mut params: Fields) -> Option<Self> {
+        let is_valid = params.may_have_a(Key::Arguments, Kind::Object)
+            && params.may_have_a(Key::InputResponses, Kind::Object)
+            && params.may_have_a(Key::RequestState, Kind::String);
+        let name = params.text(Key::Name).filter(|_| is_valid)?.into_owned();
+        Some(Self {
+            name,
+            arguments: params.remove(Key::Arguments),
+            input_responses: params.remove(Key::InputResponses),
+            request_state: params.remove(Key::RequestState),
+        })
+    }
+
+    pub(crate) fn into_params(self) -> Fields {
+        let mut params = Fields::new().with(Key::Name, &self.name);
+        params.set(Key::Arguments, self.arguments);
+        params.set(Key::InputResponses, self.input_responses);
+        params.set(Key::RequestState, self.request_state);
+        params
+    }
+
+    pub(crate) fn is_later_leg(&self) -> bool {
+        self.input_responses.is_some() || self.request_state.is_some()
+    }
+
+    /// The bytes of its payloads.
+    pub(crate) fn len(&self) -> usize {
+        [&self.arguments, &self.input_responses, &self.request_state].into_iter().flatten().map(Json::len).sum()
+    }
+}
+
+/// A tool call whose upstream is known.
+pub(crate) struct RoutedCall {
+    /// `<upstream>__<tool>`, never shortened.
+    pub full_name: Arc<str>,
+    pub upstream: Arc<UpstreamConfig>,
+    pub classifier: Arc<Classifier>,
+    /// Under the upstream's own name for the tool.
+    pub call: ToolCall,
+}
+
+/// Rewrites whatever a call sends to its client, as an obligation demands.
+#[derive(Clone, Copy)]
+pub(crate) struct Mask {
+    /// For the call's result. `None` withholds it.
+    pub result: fn(&Fields) -> Option<Fields>,
+    /// For an error, and for the params of a notification or a question.
+    pub other: fn(&Fields) -> Fields,
+}
+
+impl Mask {
+    pub(crate) async fn over_result(self, result: Fields) -> Option<Fields> {
+        Effort::walking(result.len()).spend(move || (self.result)(&result)).await
+    }
+
+    /// With no mask, the fields stay as they are.
+    pub(crate) async fn over(mask: Option<Self>, fields: Fields) -> Fields {
+        match mask {
+            Some(mask) => Effort::walking(fields.len()).spend(move || (mask.other)(&fields)).await,
+            None => fields,
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Moves work that grows with a payload off the thread that serves every client.
+
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+
+/// Work this short is done on the spot, since handing it over would cost a good part of it.
+const ON_THE_SPOT: Duration = Duration::from_millis(1);
+const BRIEF: Duration = Duration::from_millis(50);
+
+/// Two lanes, so that brief work never queues behind long work. They are narrow, because work takes memory too.
+static BRIEF_LANE: Semaphore = Semaphore::const_new(4);
+static LONG_LANE: Semaphore = Semaphore::const_new(2);
+
+/// About how long some work takes at worst.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Effort(Duration);
+
+impl Effort {
+    /// One pass over the bytes.
+    pub(crate) fn scanning(bytes: usize) -> Self {
+        Self::at(4, bytes)
+    }
+
+    /// Looking at every value, as sorting, matching and masking do.
+    pub(crate) fn walking(bytes: usize) -> Self {
+        Self::at(100, bytes)
+    }
+
+    /// Building a syntax tree.
+    pub(crate) fn parsing(bytes: usize) -> Self {
+        Self::at(1000, bytes)
+    }
+
+    fn at(nanoseconds_a_byte: u64, bytes: usize) -> Self {
+        Self(Duration::from_nanos(nanoseconds_a_byte.saturating_mul(bytes as u64)))
+    }
+
+    pub(crate) async fn spend<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> T {
+        if self.0 <= ON_THE_SPOT {
+            return work();
+        }
+        let place = if self.0 <= BRIEF { &BRIEF_LANE } else { &LONG_LANE }.acquire().await;
+        let done = tokio::task::spawn_blocking(move || {
+            let _place = place;
+            work()
+        });
+        match done.await.map_err(tokio::task::JoinError::try_into_panic) {
+            Ok(outcome) => outcome,
+            Err(Ok(panic)) => std::panic::resume_unwind(panic),
+            // The runtime is shutting down, and is about to drop the caller too.
+            Err(Err(_)) => std::future::pending().await,
+        }
+    }
+}

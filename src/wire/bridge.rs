@@ -1,0 +1,94 @@
+//! The only bridge between our messages and rmcp's types.
+//!
+//! rmcp numbers our requests to upstreams, shakes hands and knows the revisions. Its types would build each payload
+//! into a tree, and lose what they do not know. So it is given frames alone, and payloads travel beside them.
+
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, CustomNotification, CustomRequest, GetMeta,
+    JsonRpcMessage, PingRequest, ServerJsonRpcMessage, ServerRequest, ServerResult,
+};
+pub(crate) use rmcp::model::{
+    DiscoverResult, ErrorCode, Icon, Implementation, Prompt, ProtocolVersion, RequestId, Resource, ResourceTemplate,
+    ServerCapabilities, ServerConfig, SubscriptionFilter, SubscriptionsListenResult, ToolAnnotations,
+};
+use serde::Serialize;
+
+use super::encoded::Encoded;
+use super::fields::Fields;
+use super::json::Json;
+use super::key::Key;
+
+/// The frame of a request of ours. It has only the member that rmcp repeats in the `Mcp-Name` header.
+pub(crate) fn request_frame(method: &str, params: &Fields, needs_name: bool) -> ClientRequest {
+    let named = [Key::Name, Key::Uri].into_iter().filter(|_| needs_name);
+    let name = named.filter_map(|key| Some((key.as_str(), params.text(key)?))).next();
+    CustomRequest::new(method, name.map(|name| serde_json::Value::from_iter([name]))).into()
+}
+
+/// Adds what rmcp has put in a frame's `_meta`, such as the revision, where the payload does not say it already.
+/// rmcp asks for progress on every request, which is not for it to decide.
+pub(crate) fn add_frame_meta(frame: &ClientRequest, params: &mut Fields) {
+    for (name, value) in frame.get_meta().iter() {
+        match Key::in_meta(name) {
+            Some(Key::MetaProgressToken) => {}
+            Some(key) => params.meta_mut().set_if_absent(key, || Json::of(value)),
+            None => params.meta_mut().add_other(name, value),
+        }
+    }
+}
+
+/// A message that is rmcp's own from end to end, such as a handshake or a cancellation.
+pub(crate) fn encode(message: &ClientJsonRpcMessage) -> Encoded {
+    let mut out = Encoded::new();
+    out.push_json(message);
+    out
+}
+
+/// Tells rmcp that a request has had its answer.
+pub(crate) fn receipt(id: RequestId) -> ServerJsonRpcMessage {
+    JsonRpcMessage::response(ServerResult::empty(()), id)
+}
+
+/// The frame of an upstream's request. rmcp answers a ping itself, and hands any other to us.
+pub(crate) fn question_frame(method: String) -> ServerRequest {
+    if method == "ping" { PingRequest::default().into() } else { CustomRequest::new(method, None).into() }
+}
+
+/// The whole of a message that is meant for rmcp itself. `None` if it is not valid, or has too many values.
+pub(crate) fn decode(message: Encoded) -> Option<ServerJsonRpcMessage> {
+    Json(message.into_vec().into()).view().typed()
+}
+
+/// A result that one of rmcp's types describes in full, such as the answer to a handshake.
+pub(crate) fn fields_of(result: &impl Serialize) -> Fields {
+    Fields::of(&Json::of(result)).unwrap_or_default()
+}
+
+/// The revision with this name, if it is one that we speak.
+pub(crate) fn known_revision(name: &str) -> Option<&'static ProtocolVersion> {
+    ProtocolVersion::KNOWN_VERSIONS.iter().find(|known| known.as_str() == name)
+}
+
+/// Our ids are numbers, and some peers send them back as strings.
+pub(crate) fn as_we_sent_it(id: RequestId) -> RequestId {
+    match &id {
+        RequestId::String(text) => text.parse().map_or(id, RequestId::Number),
+        RequestId::Number(_) => id,
+    }
+}
+
+/// The id of the request that this frame answers.
+pub(crate) fn answered_id(frame: &ClientJsonRpcMessage) -> Option<&RequestId> {
+    match frame {
+        JsonRpcMessage::Response(reply) => Some(&reply.id),
+        JsonRpcMessage::Error(reply) => reply.id.as_ref(),
+        JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_) => None,
+    }
+}
+
+/// The frame of a notification of ours, with its params riding along.
+pub(crate) fn notification_frame(method: &str, params: Fields) -> ClientNotification {
+    let mut frame = CustomNotification::new(method, None);
+    frame.extensions.insert(params);
+    frame.into()
+}

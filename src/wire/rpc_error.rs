@@ -1,0 +1,70 @@
+//! A JSON-RPC error: one of ours, or one that is relayed as it came.
+
+use std::fmt::{self, Display};
+
+use super::bridge::ErrorCode;
+use super::{Fields, Key, Kind, Unreadable};
+use crate::support::text::clip;
+
+const SHOWN_BYTES: usize = 4096;
+
+/// How a request ends: with a result or an error.
+pub(crate) type Answer = Result<Fields, RpcError>;
+
+#[derive(Debug, Clone)]
+pub(crate) struct RpcError {
+    pub code: ErrorCode,
+    /// All but the code: `message`, `data`, and whatever else the sender put there.
+    pub details: Fields,
+}
+
+impl RpcError {
+    /// In the words that the protocol gives this error.
+    pub(crate) fn standard(code: ErrorCode, message: &str) -> Self {
+        Self { code, details: Fields::new().with(Key::Message, message) }
+    }
+
+    /// Says that it comes from the gateway.
+    pub(crate) fn ours(code: ErrorCode, message: impl Display) -> Self {
+        Self::standard(code, &format!("reeflex-mcp: {message}"))
+    }
+
+    pub(crate) fn internal(message: impl Display) -> Self {
+        Self::ours(ErrorCode::INTERNAL_ERROR, message)
+    }
+
+    pub(crate) fn invalid_request(message: impl Display) -> Self {
+        Self::ours(ErrorCode::INVALID_REQUEST, message)
+    }
+
+    pub(crate) fn with_data(self, data: &serde_json::Value) -> Self {
+        Self { details: self.details.with(Key::Data, data), ..self }
+    }
+
+    /// `None` if it lacks a code or a message.
+    pub(super) fn read(mut details: Fields) -> Option<Self> {
+        let code = ErrorCode(details.remove(Key::Code)?.view().spelling().parse().ok()?);
+        details.has_a(Key::Message, Kind::String).then_some(Self { code, details })
+    }
+
+    /// Its message, cut to a length that can be shown.
+    pub(crate) fn message(&self) -> String {
+        clip(&self.details.text(Key::Message).unwrap_or_default(), SHOWN_BYTES).to_owned()
+    }
+}
+
+impl Display for RpcError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} (code {})", self.message(), self.code.0)
+    }
+}
+
+impl From<Unreadable> for RpcError {
+    fn from(problem: Unreadable) -> Self {
+        match problem {
+            Unreadable::NotJson => Self::ours(ErrorCode::PARSE_ERROR, problem),
+            Unreadable::NoRoom => Self::internal(problem),
+            _ => Self::invalid_request(problem),
+        }
+    }
+}
