@@ -1,7 +1,11 @@
 //! The gateway's worst day: faults, overload, and long runs.
 
 #[cfg(target_os = "linux")]
+mod back_pressure;
+#[cfg(target_os = "linux")]
 mod capacity;
+#[cfg(target_os = "linux")]
+mod large_messages;
 mod process;
 mod simulation;
 #[cfg(target_os = "linux")]

@@ -19,6 +19,7 @@ pub fn start(lab: &Lab, front: Via, prelude: &str) -> Gateway {
 #[derive(Debug, Clone, Copy)]
 pub struct Usage {
     pub resident_kib: usize,
+    pub peak_kib: usize,
     pub descriptors: usize,
     /// Zombies count too.
     pub children: usize,
@@ -35,6 +36,7 @@ impl Usage {
         let processes = std::fs::read_dir("/proc").unwrap().flatten();
         Self {
             resident_kib: field(&own, "VmRSS:").unwrap(),
+            peak_kib: field(&own, "VmHWM:").unwrap(),
             descriptors: own.join("fd").read_dir().unwrap().count(),
             children: processes.filter(|other| field(&other.path(), "PPid:") == Some(gateway.pid as usize)).count(),
         }
