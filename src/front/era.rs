@@ -37,19 +37,23 @@ fn unsupported(requested: &str) -> RpcError {
 pub(super) fn check_self_contained(meta: &Fields) -> Result<(), RpcError> {
     let present = [
         (Key::MetaProtocolVersion, meta.has_a(Key::MetaProtocolVersion, Kind::String)),
-        (Key::MetaCapabilities, meta.get(Key::MetaCapabilities).is_some_and(are_capabilities)),
+        (Key::MetaCapabilities, meta.has_a(Key::MetaCapabilities, Kind::Object)),
     ];
     let missing = Vec::from_iter(present.iter().filter(|(_, is_present)| !is_present).map(|(key, _)| key.as_str()));
     if missing.is_empty() {
-        return Ok(());
+        return meta.get(Key::MetaCapabilities).map_or(Ok(()), check_size_of_capabilities);
     }
     let message = format!("request _meta is missing or has malformed required fields: {}", missing.join(", "));
     Err(RpcError::standard(ErrorCode::INVALID_PARAMS, &message))
 }
 
-/// They must be small, because a session keeps them and many a request reads them.
-pub(super) fn are_capabilities(value: &Json) -> bool {
-    value.view().is(Kind::Object) && value.len() <= limits::SMALL_MESSAGE_BYTES
+/// A session keeps them, and many a request reads them.
+pub(super) fn check_size_of_capabilities(value: &Json) -> Result<(), RpcError> {
+    if value.len() <= limits::SMALL_MESSAGE_BYTES {
+        return Ok(());
+    }
+    let limit = limits::SMALL_MESSAGE_BYTES >> 10;
+    Err(RpcError::ours(ErrorCode::INVALID_PARAMS, format_args!("the capabilities are over the limit of {limit} KiB")))
 }
 
 /// Adds what the client's revision requires, and takes out what it would reject.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 
-use super::era::are_capabilities;
+use super::era::check_size_of_capabilities;
 use super::listen::listen;
 use super::session::Session;
 use crate::back::Listing;
@@ -117,7 +117,8 @@ impl Methods<'_> {
     async fn initialize(&self, params: &Fields) -> Outcome {
         let asked = params.text(Key::ProtocolVersion).ok_or(Problem::InvalidParams)?;
         let capabilities = params.get(Key::Capabilities).cloned().unwrap_or(Json::EMPTY_OBJECT);
-        require(are_capabilities(&capabilities))?;
+        require(capabilities.view().is(Kind::Object))?;
+        check_size_of_capabilities(&capabilities)?;
         *self.session.capabilities.lock() = Some(capabilities.view().into());
         let mut introduction = self.introduction().await;
         let agreed = bridge::known_revision(&asked).filter(|revision| revision.has_initialize());

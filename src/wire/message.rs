@@ -114,7 +114,9 @@ impl<'a> Frame<'a> {
             frame.is_malformed |= std::mem::replace(&mut seen[index], true);
             frame.scan_member(&name, text, at)
         })?;
-        scan::end(text, end).map(|()| frame)
+        scan::end(text, end)?;
+        let is_long = |part: &JsonRef<'_>| part.bytes().len() > limits::SMALL_MESSAGE_BYTES;
+        if [frame.id, frame.method].iter().flatten().any(is_long) { Err(Unreadable::LongIdOrMethod) } else { Ok(frame) }
     }
 
     fn scan_member(&mut self, name: &str, text: &'a Bytes, at: usize) -> scan::Scanned {
@@ -141,10 +143,7 @@ impl<'a> Frame<'a> {
     }
 
     fn into_message(self) -> Option<Message> {
-        // Ids and methods are copied into tables and errors.
-        let is_huge =
-            [self.id, self.method].iter().flatten().any(|part| part.bytes().len() > limits::SMALL_MESSAGE_BYTES);
-        if self.is_malformed || is_huge || !self.version?.is_text("2.0") {
+        if self.is_malformed || !self.version?.is_text("2.0") {
             return None;
         }
         let id = match self.id {

@@ -14,6 +14,9 @@ pub(crate) enum Unreadable {
     NoRoom,
     #[error("the message reaches the JSON nesting limit of {}", limits::JSON_DEPTH)]
     TooDeep,
+    /// They are copied into tables and errors.
+    #[error("the message's id or method is over the limit of {} KiB", limits::SMALL_MESSAGE_BYTES >> 10)]
+    LongIdOrMethod,
     #[error("the message is not valid JSON")]
     NotJson,
     #[error("batches are not supported: send one JSON-RPC message at a time")]

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Rig;
-use crate::support::{Lab, Via, on_each_transport, on_every_pair, tool};
+use super::{Rig, get_item};
+use crate::support::{Lab, MODERN, Via, on_each_transport, on_every_pair, tool};
 
 on_each_transport!(a_request_past_a_limit_is_refused, a_reply_past_a_limit_fails_its_call, too_many_tools_are_refused);
 on_every_pair!(the_deepest_message_passes_both_ways);
@@ -77,4 +77,25 @@ async fn too_many_tools_are_refused(back: Via) {
     upstream.tools.lock().pop();
     gateway.logs("upstream 'up' connected (10000 tool(s)").await;
     client.call("up__get_9999", json!({})).await.ran();
+}
+
+#[tokio::test]
+async fn a_part_that_is_kept_has_a_smaller_limit() {
+    let Rig { upstream, client, .. } = &Rig::new(Via::Stdio, Via::Stdio).await;
+    let long = "x".repeat((64 << 10) + 1);
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": MODERN,
+        "io.modelcontextprotocol/clientCapabilities": {"experimental": {"a": {"b": long}}},
+    });
+    let calls = [
+        json!({"jsonrpc": "2.0", "id": long, "method": "tools/call", "params": get_item(json!({}))}),
+        json!({"jsonrpc": "2.0", "id": 1, "method": long}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": get_item(meta)}),
+    ];
+    for (index, call) in calls.iter().enumerate() {
+        client.send_raw(call.to_string()).await;
+        let refusal = client.received.nth(index, |message| message.get("error").is_some()).await;
+        assert!(refusal["error"]["message"].as_str().unwrap().contains("64 KiB"), "{:.300}", refusal.to_string());
+    }
+    assert!(upstream.calls().is_empty());
 }
