@@ -62,7 +62,9 @@ impl Route {
         let spare = connection.may_expire().then(|| call.clone());
         let answer = match (send(&connection, call).await, spare) {
             // The server refuses everything on that session, so it has not looked at the call.
-            (Err(Failure::SessionExpired), Some(call)) => send(&*self.successor(&connection).await?, call).await,
+            (Err(Failure::SessionExpired), Some(call)) => {
+                Box::pin(async { send(&*self.successor(&connection).await?, call).await }).await
+            }
             (answer, _) => answer,
         };
         tool_result(answer?).ok_or_else(|| Failure::OutcomeUnknown("its reply is not a valid tool result".into()))

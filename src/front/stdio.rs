@@ -13,7 +13,7 @@ use super::session::Session;
 use super::standard_streams;
 use crate::runtime::Runtime;
 use crate::support::error::Result;
-use crate::support::limits;
+use crate::support::{limits, platform};
 use crate::wire::bridge::RequestId;
 use crate::wire::{Answer, Collector, Fields, Garbled, LineReader, Message, Outbox, OutboxReader, RpcError, Sender};
 
@@ -87,6 +87,9 @@ async fn serve_client(runtime: &Arc<Runtime>, stop: &CancellationToken) {
 
 async fn write(mut waiting: OutboxReader, mut output: impl AsyncWrite + Unpin) -> io::Result<()> {
     while let Some(mut message) = waiting.next().await {
+        if message.len() > limits::SMALL_MESSAGE_BYTES {
+            platform::widen_pipe(&io::stdout());
+        }
         message.push(b"\n");
         for chunk in message.chunks() {
             output.write_all(chunk).await?;
@@ -130,11 +133,12 @@ impl Stdio {
             Ok(request) => request,
             Err(error) => return reply(&outbox, Some(id), Err(error)),
         };
-        let answering = self.requests.spawn(async move {
+        // Boxed, because spawning copies a future several times, and this one is large.
+        let answering = self.requests.spawn(Box::pin(async move {
             if let Some(answer) = request.answer().await {
                 reply(&outbox, Some(id), answer);
             }
-        });
+        }));
         if is_handshake {
             // What follows it depends on it, even if the client has not waited.
             let _ = answering.await;

@@ -22,6 +22,10 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
         Self { input: BufReader::with_capacity(READ_BYTES, input), line, is_skipping: false }
     }
 
+    pub(crate) fn input(&self) -> &R {
+        self.input.get_ref()
+    }
+
     /// The next line that is not blank, without its ending, or `None` at the end of input.
     /// The error is a line that there was no room for.
     pub(crate) async fn next(&mut self) -> Option<Result<Collected, Garbled>> {

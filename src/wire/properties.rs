@@ -57,6 +57,11 @@ proptest! {
     }
 
     #[test]
+    fn long_text_is_read_like_short_text(text in r#"(a|bc|\\n|\\"){60,200}(\\\\|\\u0041|\\|"|\t|\\x)(a|\\t|\\"){60,90}"#) {
+        check_frame(format!(r#"["{text}"]"#).as_bytes());
+    }
+
+    #[test]
     fn events_and_lines_do_not_depend_on_how_reads_are_split(
         size in 0..20u8,
         stream in r#"(data|data: |id:|retry: |event:|:| |\r|\n|\n\n|\u{feff}|é|7|\x00|\{"id":1,"method":"m",){0,30}"#,

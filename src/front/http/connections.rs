@@ -43,8 +43,11 @@ pub(super) fn listen(addresses: &[SocketAddr]) -> io::Result<TcpListener> {
         socket.bind(*address)?;
         socket.listen(ACCEPT_BACKLOG)
     };
-    let none = Err(io::ErrorKind::AddrNotAvailable.into());
-    addresses.iter().fold(none, |earlier, address| earlier.or_else(|_| listen_on(address)))
+    let mut outcome = Err(io::ErrorKind::AddrNotAvailable.into());
+    for address in addresses {
+        outcome = outcome.or_else(|_| listen_on(address));
+    }
+    outcome
 }
 
 /// Serves until `closing` fires and every response has left.

@@ -191,11 +191,12 @@ impl Admitted<'_> {
             }
         };
         let _on_hang_up = (!has_session).then(|| request.client.cancelled.clone().drop_guard());
-        let answer = tokio::spawn(async move {
+        // Boxed, because spawning copies a future several times, and this one is large.
+        let answer = tokio::spawn(Box::pin(async move {
             let answer = request.answer().await?;
             let status = answer.as_ref().err().filter(|_| has_statuses).map_or(StatusCode::OK, status_of);
             Some((status, Message::Reply { id: Some(id), answer }.encode()))
-        });
+        }));
         let preferred = if has_session && accepts_events { Format::Events } else { Format::Json };
         let response = Underway { earlier, answer, _on_hang_up }.respond(preferred).await;
         if is_endless { self.until_revoked(response) } else { response }

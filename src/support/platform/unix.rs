@@ -119,6 +119,13 @@ impl Drop for StreamFlags {
     }
 }
 
+/// Lets a large message pass in fewer steps. Linux counts the room against the user, so widen only a pipe that needs it.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only Linux can resize a pipe"))]
+pub(crate) fn widen_pipe(pipe: &impl AsFd) {
+    #[cfg(target_os = "linux")]
+    let _ = fcntl(pipe, FcntlArg::F_SETPIPE_SZ(1 << 20));
+}
+
 /// Raises the soft limit on open descriptors towards `wanted`. Returns the one that is in force.
 pub(crate) fn raise_descriptor_limit(wanted: usize) -> usize {
     let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) else { return wanted };

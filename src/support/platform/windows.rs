@@ -75,6 +75,9 @@ pub(crate) fn standard_sockets() -> io::Result<(tokio::io::Empty, tokio::io::Sin
     Err(io::ErrorKind::Unsupported.into())
 }
 
+/// A pipe keeps the size that it was made with.
+pub(crate) fn widen_pipe<P>(_: &P) {}
+
 /// Sockets have no limit of their own.
 pub(crate) fn raise_descriptor_limit(wanted: usize) -> usize {
     wanted

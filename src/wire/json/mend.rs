@@ -27,9 +27,11 @@ fn join_lines(text: &mut [u8]) -> Result<(), Unreadable> {
 
 /// JavaScript leaves half a surrogate pair when it cuts an emoji. Each becomes U+FFFD.
 fn replace_half_pairs(text: &mut [u8]) {
+    static ESCAPE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(br"\u"));
     static SURROGATES: LazyLock<[Finder<'static>; 2]> = LazyLock::new(|| [br"\ud", br"\uD"].map(Finder::new));
+    let Some(first_escape) = ESCAPE.find(text) else { return };
     for surrogate in &*SURROGATES {
-        let mut from = 0;
+        let mut from = first_escape;
         while let Some(at) = surrogate.find(&text[from..]).map(|found| from + found) {
             let has_other_half = match escaped_unit(text, at) {
                 Some(0xd800..=0xdbff) => matches!(escaped_unit(text, at + ESCAPE_BYTES), Some(0xdc00..=0xdfff)),

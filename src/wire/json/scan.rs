@@ -5,6 +5,8 @@
 use crate::support::limits;
 use crate::wire::unreadable::Unreadable;
 
+const BLOCK: usize = 64;
+
 pub(in crate::wire) type Scanned = Result<usize, Unreadable>;
 
 #[inline]
@@ -97,7 +99,12 @@ fn word<const N: usize>(text: &[u8], at: usize, word: &[u8; N]) -> Scanned {
 #[inline]
 pub(super) fn string(text: &[u8], mut at: usize) -> Scanned {
     at = word(text, at, b"\"")?;
+    let mut try_blocks_at = at + BLOCK;
     loop {
+        if at > try_blocks_at {
+            at = plain_blocks(text, at);
+            try_blocks_at = at + 4 * BLOCK;
+        }
         while let Some(eight) = text.get(at..).and_then(<[u8]>::first_chunk) {
             let stops = stops_in(u64::from_le_bytes(*eight));
             if stops != 0 {
@@ -114,6 +121,24 @@ pub(super) fn string(text: &[u8], mut at: usize) -> Scanned {
             _ => return Err(Unreadable::NotJson),
         };
     }
+}
+
+/// Long text is full of `\n` and `\"`, and stopping at each is slow. This passes whole blocks that hold nothing else
+/// of note. It has no branch inside a block, so the compiler looks at many bytes at once.
+fn plain_blocks(text: &[u8], mut at: usize) -> usize {
+    while let Some(block) = text.get(at..).and_then(<[u8]>::first_chunk::<{ BLOCK + 1 }>) {
+        let needs_a_look = |before: u8, byte: u8| {
+            let is_common_escape = (byte == b'"') | (byte == b'n') | (byte == b'r') | (byte == b't');
+            let is_escaped = before == b'\\';
+            u8::from(is_escaped & !is_common_escape | !is_escaped & (byte == b'"') | (byte < b' '))
+        };
+        let first = needs_a_look(b' ', block[0]);
+        if (0..BLOCK).fold(first, |any, index| any | needs_a_look(block[index], block[index + 1])) != 0 {
+            break;
+        }
+        at += BLOCK + usize::from(block[BLOCK - 1] == b'\\');
+    }
+    at
 }
 
 /// Looks at eight bytes at once. The lowest bit of the result lies in the first quote, backslash or control character.

@@ -22,8 +22,8 @@ use crate::back::switchboard::Switchboard;
 use crate::back::transport::fault::Fault;
 use crate::back::transport::interface::Channel;
 use crate::support::budget::FROM_CLIENTS;
-use crate::support::limits;
 use crate::support::offload::Effort;
+use crate::support::{limits, platform};
 use crate::wire::{Collector, Garbled, LineReader, Message, Outline, Sender, Unreadable};
 
 const CLEAN_COPY_PATIENCE: Duration = Duration::from_secs(1);
@@ -121,6 +121,9 @@ impl Input {
 async fn read(stdout: UntilGone, board: &Arc<Switchboard>, log: &Output) {
     let mut lines = LineReader::new(stdout, Collector::for_upstream(limits::MESSAGE_BYTES));
     while let Some(line) = lines.next().await {
+        if line.as_ref().is_ok_and(|line| line.bytes.len() > limits::SMALL_MESSAGE_BYTES) {
+            platform::widen_pipe(&lines.input().stdout);
+        }
         match async { Message::read(line?, Sender::Upstream).await }.await {
             Ok(message) => {
                 if let Some(frame) = board.sort(message, None).await {

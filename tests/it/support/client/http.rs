@@ -41,7 +41,9 @@ impl HttpLink {
         if self.hello.revision == MODERN {
             let name = message["params"]["name"].as_str().or(message["params"]["uri"].as_str());
             for (header, value) in [("mcp-method", message["method"].as_str()), ("mcp-name", name)] {
-                request = value.into_iter().fold(request, |request, value| request.header(header, value));
+                if let Some(value) = value {
+                    request = request.header(header, value);
+                }
             }
         }
         let (link, id) = (self.clone(), message.get("method").and(message.get("id")).cloned());
