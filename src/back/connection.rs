@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
-use super::exchange::{Errand, Exchange, Reached};
+use super::exchange::{Exchange, ExchangeOptions, Reached};
 use super::method::Method;
 use super::switchboard::Switchboard;
 use super::transport::Fault;
@@ -104,7 +104,13 @@ impl Connection {
         client: Option<&Arc<Client>>,
         limit: Duration,
     ) -> Result<Fields, Failure> {
-        self.exchange(method.as_str(), params, Errand { client: client.cloned(), ..Errand::default() }, limit).await
+        self.exchange(
+            method.as_str(),
+            params,
+            ExchangeOptions { client: client.cloned(), ..ExchangeOptions::default() },
+            limit,
+        )
+        .await
     }
 
     /// Sends a request once. `limit` starts again with each report of progress.
@@ -112,11 +118,11 @@ impl Connection {
         &self,
         method: &str,
         mut params: Fields,
-        errand: Errand,
+        options: ExchangeOptions,
         limit: Duration,
     ) -> Result<Fields, Failure> {
         let _in_flight = self.exchanges.token();
-        if let Some(client) = &errand.client {
+        if let Some(client) = &options.client {
             if client.cancelled.is_cancelled() {
                 return Err(Failure::Cancelled);
             }
@@ -125,12 +131,12 @@ impl Connection {
             }
         }
         let mut frame = bridge::request_frame(method, &params, self.mirrors_requests());
-        let exchange = Exchange::new(errand, params);
+        let exchange = Exchange::new(options, params);
         frame.extensions_mut().insert(exchange.clone());
         let handle = self.peer.send_cancellable_request(frame, PeerRequestOptions::no_options()).await;
         let handle = handle.map_err(|_| Failure::Unavailable("the connection has closed".into()))?;
         let mut pending = Pending { handle: Some(handle), exchange: &exchange, board: &self.board };
-        let client = exchange.errand.client.as_ref();
+        let client = exchange.options.client.as_ref();
         let cancelled = async {
             if let Some(client) = client { client.cancelled.cancelled().await } else { std::future::pending().await }
         };
@@ -209,7 +215,7 @@ impl Pending<'_> {
         let outcome = (&mut handle.rx).await.unwrap_or(Err(ServiceError::TransportClosed)).map(drop);
         if outcome.is_err() {
             // There is nothing left to cancel.
-            self.handle.take().inspect(|handle| self.board.hang_up(&handle.id));
+            self.handle.take().inspect(|handle| self.board.forget(&handle.id));
         }
         outcome
     }
@@ -219,7 +225,7 @@ impl Pending<'_> {
         let may_still_run = matches!(reached, Some(Reached::Sent | Reached::Answer(Err(Failure::OutcomeUnknown(_)))));
         match self.handle.take() {
             Some(handle) if may_still_run => self.abandon(handle),
-            Some(handle) => self.board.hang_up(&handle.id),
+            Some(handle) => self.board.forget(&handle.id),
             None => {}
         }
         reached
@@ -227,13 +233,13 @@ impl Pending<'_> {
 
     fn abandon(&self, handle: RequestHandle<RoleClient>) {
         let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
-        let reason = self.exchange.errand.client.as_ref().and_then(|client| client.cancel_reason.get().cloned());
+        let reason = self.exchange.options.client.as_ref().and_then(|client| client.cancel_reason.get().cloned());
         let (board, id) = (self.board.clone(), handle.id.clone());
         runtime.spawn(async move {
             let reason = reason.unwrap_or_else(|| "the caller is no longer waiting".into());
             let _ = timeout(ABANDONED_FOR, handle.cancel(Some(reason))).await;
             sleep(ABANDONED_FOR).await;
-            board.hang_up(&id);
+            board.forget(&id);
         });
     }
 }

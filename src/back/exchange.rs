@@ -21,7 +21,7 @@ const ASKING_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// All that a request takes, beside its method and params.
 #[derive(Clone, Default)]
-pub(super) struct Errand {
+pub(super) struct ExchangeOptions {
     /// Whose request it is. `None` for one of our own.
     pub client: Option<Arc<Client>>,
     pub mask: Option<Mask>,
@@ -30,7 +30,7 @@ pub(super) struct Errand {
 }
 
 pub(super) struct Exchange {
-    pub errand: Errand,
+    pub options: ExchangeOptions,
     state: Mutex<State>,
     ended: Notify,
 }
@@ -60,9 +60,9 @@ pub(super) enum Reached {
 }
 
 impl Exchange {
-    pub(super) fn new(errand: Errand, params: Fields) -> Arc<Self> {
+    pub(super) fn new(options: ExchangeOptions, params: Fields) -> Arc<Self> {
         let state = State { stage: Stage::Unsent(params), heard_at: Instant::now(), open_questions: 0 };
-        Arc::new(Self { errand, state: Mutex::new(state), ended: Notify::new() })
+        Arc::new(Self { options, state: Mutex::new(state), ended: Notify::new() })
     }
 
     /// The exchange that rides on this frame, unless the frame is rmcp's own.
@@ -124,10 +124,10 @@ impl Exchange {
     /// Passes the upstream's progress on under the client's own token, and starts the time-out again.
     pub(super) async fn report_progress(&self, params: Fields) {
         self.state.lock().heard_at = Instant::now();
-        if let Some(client) = self.errand.client.as_ref().filter(|_| self.awaits_answer())
+        if let Some(client) = self.options.client.as_ref().filter(|_| self.awaits_answer())
             && let Some(token) = client.meta.get(Key::MetaProgressToken)
         {
-            let mut params = Mask::over(self.errand.mask, params).await;
+            let mut params = Mask::over(self.options.mask, params).await;
             params.set(Key::ProgressToken, token.clone());
             client.notify("notifications/progress", params);
         }
@@ -150,7 +150,7 @@ impl Exchange {
         let mut deadline = Instant::now() + limit;
         loop {
             sleep_until(deadline).await;
-            let last_behind = self.errand.client.as_ref().and_then(|client| client.outbox.last_behind());
+            let last_behind = self.options.client.as_ref().and_then(|client| client.outbox.last_behind());
             let (state, now) = (self.state.lock(), Instant::now());
             let allowed = if state.open_questions > 0 { limit.max(ASKING_TIMEOUT) } else { limit };
             let due = state.heard_at.max(last_behind.unwrap_or(state.heard_at)) + allowed;

@@ -22,7 +22,7 @@ mod transport;
 mod upstream;
 mod upstreams;
 
-pub(crate) use catalog::{Catalog, Entry};
+pub(crate) use catalog::{Catalog, CatalogEntry};
 pub(crate) use listing::{Item, Listing};
 pub(crate) use member::Member;
 pub(crate) use method::Method;

@@ -7,7 +7,7 @@ use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleClient, Service};
 use serde_json::json;
 
-use super::switchboard::{Question, Switchboard, principal};
+use super::switchboard::{Switchboard, UpstreamQuestion, principal};
 use crate::model::Mask;
 use crate::support::text::clip;
 use crate::wire::bridge::{self, ErrorCode, Implementation, ProtocolVersion};
@@ -19,7 +19,7 @@ impl Questions {
     async fn relay(
         &self,
         method: &str,
-        Question { params, causes }: Question,
+        UpstreamQuestion { params, causes }: UpstreamQuestion,
         context: &RequestContext<RoleClient>,
     ) -> Answer {
         let refuse =

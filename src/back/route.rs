@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::connection::Connection;
-use super::exchange::Errand;
-use super::{Entry, Upstreams};
+use super::exchange::ExchangeOptions;
+use super::{CatalogEntry, Upstreams};
 use crate::config::ToolFilter;
 use crate::hook::Permit;
 use crate::model::{Client, Failure, RoutedCall, ToolCall};
@@ -15,7 +15,7 @@ use crate::wire::{Fields, Json, Key, Kind};
 
 /// A tool, on a connection that was up a moment ago.
 pub(crate) struct Route {
-    entry: Arc<Entry>,
+    entry: Arc<CatalogEntry>,
     connection: Arc<Connection>,
     _reservation: TaskTrackerToken,
 }
@@ -48,13 +48,13 @@ impl Route {
 
     /// Runs the permitted call, at most once.
     pub(crate) async fn dispatch(self, permit: Permit, client: &Arc<Client>) -> Result<Fields, Failure> {
-        let Entry { member, tool, .. } = &*self.entry;
+        let CatalogEntry { member, tool, .. } = &*self.entry;
         let redeemed = permit.redeem(&member.config.name, &tool.name);
         let (call, mask) = redeemed.ok_or_else(|| Failure::Unavailable("the permit is for another tool".into()))?;
         let send = async |connection: &Connection, call: ToolCall| {
             let headers = if connection.mirrors_requests() { self.mirrored(&call).await } else { Vec::new() };
-            let errand = Errand { client: Some(client.clone()), mask, headers };
-            connection.exchange("tools/call", call.into_params(), errand, member.config.call_timeout).await
+            let options = ExchangeOptions { client: Some(client.clone()), mask, headers };
+            connection.exchange("tools/call", call.into_params(), options, member.config.call_timeout).await
         };
         // The upstream may have restarted while core was deciding.
         let connection =

@@ -53,7 +53,7 @@ struct OpenQuestion {
 
 /// Rides on the frame of an upstream's request.
 #[derive(Clone)]
-pub(super) struct Question {
+pub(super) struct UpstreamQuestion {
     pub params: Fields,
     /// The calls that may have caused it. All belong to one client.
     pub causes: Vec<Arc<Exchange>>,
@@ -68,7 +68,7 @@ pub(super) struct Outgoing {
 /// The call to answer through: one that masks, if any does.
 pub(super) fn principal(causes: &[Arc<Exchange>]) -> Option<(&Arc<Client>, Option<Mask>)> {
     let waiting = causes.iter().filter(|cause| cause.awaits_answer());
-    let clients = waiting.filter_map(|cause| Some((cause.errand.client.as_ref()?, cause.errand.mask)));
+    let clients = waiting.filter_map(|cause| Some((cause.options.client.as_ref()?, cause.options.mask)));
     clients.max_by_key(|(_, mask)| mask.is_some())
 }
 
@@ -105,7 +105,7 @@ impl Switchboard {
     }
 
     /// Forgets a request of ours.
-    pub(super) fn hang_up(&self, id: &RequestId) {
+    pub(super) fn forget(&self, id: &RequestId) {
         self.table.lock().exchanges.remove(id);
     }
 
@@ -170,7 +170,7 @@ impl Switchboard {
             }
             Message::Request { id, method, params } => {
                 let causes = self.causes(origin).unwrap_or_default();
-                self.asked(id, method, Question { params, causes }, None).await;
+                self.asked(id, method, UpstreamQuestion { params, causes }, None).await;
             }
             Message::Notification { method, params } => self.notified(method, params, origin).await,
         }
@@ -183,7 +183,7 @@ impl Switchboard {
         let (is_request, is_reply) = (outline.is_request(), outline.is_reply());
         match outline.id {
             Some(id) if is_request => {
-                let nothing = Question { params: Fields::new(), causes: Vec::new() };
+                let nothing = UpstreamQuestion { params: Fields::new(), causes: Vec::new() };
                 self.asked(id, "ping".into(), nothing, Some(Err(problem.into()))).await;
             }
             id if is_reply => {
@@ -233,7 +233,7 @@ impl Switchboard {
         Some(bridge::receipt(id))
     }
 
-    async fn asked(&self, id: RequestId, method: String, question: Question, answer: Option<Answer>) {
+    async fn asked(&self, id: RequestId, method: String, question: UpstreamQuestion, answer: Option<Answer>) {
         let place = tokio::select! {
             Ok(place) = self.question_places.clone().acquire_owned() => place,
             () = self.inbox.closed() => return,
@@ -294,7 +294,7 @@ impl Switchboard {
     ) {
         let Some(causes) = self.causes(origin) else { return };
         let is_public = |cause: &Arc<Exchange>| {
-            cause.errand.client.is_none() || self.audience.sole.is_some() && cause.errand.mask.is_none()
+            cause.options.client.is_none() || self.audience.sole.is_some() && cause.options.mask.is_none()
         };
         match principal(&causes) {
             Some((client, mask)) if is_wanted(client) => client.notify(method, Mask::over(mask, params.clone()).await),
@@ -309,7 +309,7 @@ impl Switchboard {
             return self.exchange(origin).map(|exchange| vec![exchange]);
         }
         let table = self.table.lock();
-        let of_clients = || table.exchanges.values().filter_map(|cause| Some((cause, cause.errand.client.as_ref()?)));
+        let of_clients = || table.exchanges.values().filter_map(|cause| Some((cause, cause.options.client.as_ref()?)));
         let is_one_client =
             of_clients().zip(of_clients().skip(1)).all(|((_, one), (_, next))| one.is_same_client(next));
         is_one_client.then(|| of_clients().map(|(cause, _)| cause.clone()).collect())

@@ -8,7 +8,7 @@ use super::shared::class_text::ClassReport;
 use super::shared::config_flag::ConfigFlag;
 use super::shared::output::{self, say};
 use super::shared::upstream_choice::unreachable;
-use crate::back::Entry;
+use crate::back::CatalogEntry;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
 use crate::config::{Config, UpstreamConfig};
@@ -88,7 +88,7 @@ fn with_likely_owners(mut config: Config, tool: &str) -> Config {
 }
 
 /// By the name that clients see, or else by the upstream's own.
-fn find<'a>(survey: &'a Survey, name: &str) -> Result<&'a Entry> {
+fn find<'a>(survey: &'a Survey, name: &str) -> Result<&'a CatalogEntry> {
     let entries = || survey.catalog.entries();
     let withheld = || entries().find(|entry| *entry.name == *name || *entry.full_name == *name);
     if let Some(entry) = survey.catalog.find(name).map(|entry| &**entry).or_else(withheld) {

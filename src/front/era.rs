@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::nulls::without_nulls;
 use crate::model::Era;
 use crate::support::budget::FROM_UPSTREAMS;
 use crate::support::limits;
@@ -14,7 +15,12 @@ use crate::wire::{Answer, Fields, Json, JsonWriter, Key, Kind, RpcError};
 const CACHEABLE: [&str; 5] =
     ["tools/list", "prompts/list", "resources/list", "resources/templates/list", "resources/read"];
 
-/// The era of a request other than `initialize`. Without a handshake, its `_meta` must say all that one would.
+/// A modern request that is merely named `initialize` asks for a method that its revision does not have.
+pub(super) fn is_handshake(method: &str, params: &Fields) -> bool {
+    method == "initialize" && (params.has(Key::ProtocolVersion) || !params.meta().has(Key::MetaProtocolVersion))
+}
+
+/// The era of a request other than the handshake. Without a handshake, its `_meta` must say all that one would.
 pub(super) fn era_of(method: &str, meta: &Fields, has_shaken_hands: bool) -> Result<Era, RpcError> {
     let stated =
         meta.text(Key::MetaProtocolVersion).map(|name| known_revision(&name).ok_or_else(|| unsupported(&name)));
@@ -58,10 +64,11 @@ pub(super) fn check_size_of_capabilities(value: &Json) -> Result<(), RpcError> {
 
 /// Adds what the client's revision requires, and takes out what it would reject.
 pub(super) async fn adapted(answer: Answer, method: &str, era: Era) -> Answer {
-    let mut result = answer.map_err(|error| match (error.code, era) {
+    let result = answer.map_err(|error| match (error.code, era) {
         (ErrorCode::RESOURCE_NOT_FOUND, Era::Modern) => RpcError { code: ErrorCode::INVALID_PARAMS, ..error },
         _ => error,
     })?;
+    let mut result = without_nulls(result).await;
     let is_cacheable = CACHEABLE.contains(&method) && !result.asks_for_input();
     if era == Era::Modern {
         result.set_if_absent(Key::ResultType, || Json::of("complete"));

@@ -1,9 +1,11 @@
 //! Hands each MCP request to the gateway or the relay. A method that is not here goes nowhere.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
+use serde_json::json;
 
 use super::era::check_size_of_capabilities;
 use super::listen::listen;
@@ -32,7 +34,8 @@ pub(super) struct Methods<'a> {
 
 /// Why a request gets an error.
 enum Problem {
-    InvalidParams,
+    /// Says which member is wrong, so that a model can put it right.
+    InvalidParams(String),
     Other(RpcError),
 }
 
@@ -44,31 +47,44 @@ impl<E: Into<RpcError>> From<E> for Problem {
 
 type Outcome = Result<Fields, Problem>;
 
-fn require(is_valid: bool) -> Result<(), Problem> {
-    if is_valid { Ok(()) } else { Err(Problem::InvalidParams) }
+fn invalid(key: Key, expected: &str) -> Problem {
+    Problem::InvalidParams(format!("`{}` must be {expected}", key.as_str()))
+}
+
+fn required(params: &Fields, key: Key, kind: Kind) -> Result<(), Problem> {
+    let expected = if kind == Kind::Object { "an object" } else { "a string" };
+    if params.has_a(key, kind) { Ok(()) } else { Err(invalid(key, expected)) }
+}
+
+fn optional(params: &Fields, key: Key, kind: Kind) -> Result<(), Problem> {
+    if params.has(key) { required(params, key, kind) } else { Ok(()) }
+}
+
+fn required_text(params: &Fields, key: Key) -> Result<Cow<'_, str>, Problem> {
+    params.text(key).ok_or_else(|| invalid(key, "a string"))
 }
 
 impl Methods<'_> {
     pub(super) async fn answer(&self, method: &str, params: Fields) -> Answer {
         let outcome = match method {
             // A `_meta` that is still there is not an object.
-            _ if params.has(Key::Meta) => Err(Problem::InvalidParams),
+            _ if params.has(Key::Meta) => Err(invalid(Key::Meta, "an object")),
             "tools/call" => self.call_tool(params).await,
             // Boxed, so that the many calls do not carry the state of the few other requests.
             _ => Box::pin(self.answer_other(method, params)).await,
         };
         outcome.map_err(|problem| match problem {
             Problem::Other(error) => error,
-            Problem::InvalidParams => RpcError::ours(
-                ErrorCode::INVALID_PARAMS,
-                format_args!("the params of {} are not valid", clip(method, 256)),
-            ),
+            Problem::InvalidParams(detail) => {
+                let message = format!("the params of {} are not valid: {detail}", clip(method, 256));
+                RpcError::ours(ErrorCode::INVALID_PARAMS, message).with_data(&json!({"detail": detail}))
+            }
         })
     }
 
     /// A legacy client knows no `input_required`, so we play its rounds for it. Each is governed as a call of its own.
     async fn call_tool(&self, params: Fields) -> Outcome {
-        let (runtime, mut call) = (&self.session.runtime, ToolCall::from_params(params).ok_or(Problem::InvalidParams)?);
+        let (runtime, mut call) = (&self.session.runtime, ToolCall::from_params(with_name_and_arguments(params)?));
         for _ in 0..relay::MAX_ROUNDS {
             let may_go_on = !self.client.is_modern() && runtime.snapshot().upstreams.may_ask_for_input();
             let next_leg = may_go_on.then(|| call.clone());
@@ -86,7 +102,7 @@ impl Methods<'_> {
     async fn answer_other(&self, method: &str, params: Fields) -> Outcome {
         let runtime = &self.session.runtime;
         match (method, self.client.era) {
-            ("initialize", _) => self.initialize(&params).await,
+            ("initialize", Era::Legacy) => self.initialize(&params).await,
             ("server/discover", _) => {
                 let revisions = ProtocolVersion::KNOWN_VERSIONS.to_vec();
                 Ok(bridge::fields_of(&DiscoverResult::from_server_info(revisions, self.introduction().await)))
@@ -105,8 +121,8 @@ impl Methods<'_> {
             ("resources/unsubscribe", Era::Legacy) => self.unsubscribe(&params).await,
             ("logging/setLevel", Era::Legacy) => self.set_log_level(&params).await,
             ("subscriptions/listen", Era::Modern) => {
-                let filter =
-                    params.view(Key::Notifications).and_then(|filter| filter.typed()).ok_or(Problem::InvalidParams)?;
+                let filter = params.view(Key::Notifications).and_then(|filter| filter.typed());
+                let filter = filter.ok_or_else(|| invalid(Key::Notifications, "a filter of notifications"))?;
                 drop(params);
                 Ok(listen(runtime, self.client, self.id, filter).await)
             }
@@ -115,9 +131,9 @@ impl Methods<'_> {
     }
 
     async fn initialize(&self, params: &Fields) -> Outcome {
-        let asked = params.text(Key::ProtocolVersion).ok_or(Problem::InvalidParams)?;
+        let asked = required_text(params, Key::ProtocolVersion)?;
         let capabilities = params.get(Key::Capabilities).cloned().unwrap_or(Json::EMPTY_OBJECT);
-        require(capabilities.view().is(Kind::Object))?;
+        optional(params, Key::Capabilities, Kind::Object)?;
         check_size_of_capabilities(&capabilities)?;
         *self.session.capabilities.lock() = Some(capabilities.view().into());
         let mut introduction = self.introduction().await;
@@ -138,14 +154,13 @@ impl Methods<'_> {
     }
 
     async fn get_prompt(&self, params: Fields) -> Outcome {
-        require(params.has_a(Key::Name, Kind::String) && params.may_have_a(Key::Arguments, Kind::Object))?;
-        let params = in_any_leg(params, &[Key::Name, Key::Arguments])?;
+        let params = with_name_and_arguments(params)?;
         let (_slot, snapshot) = (self.session.runtime.admit()?, self.session.runtime.snapshot());
         Ok(Relay { upstreams: &snapshot.upstreams, client: self.client }.get_prompt(params).await?)
     }
 
     async fn read_resource(&self, params: Fields) -> Outcome {
-        require(params.has_a(Key::Uri, Kind::String))?;
+        required(&params, Key::Uri, Kind::String)?;
         let params = in_any_leg(params, &[Key::Uri])?;
         let (_slot, snapshot) = (self.session.runtime.admit()?, self.session.runtime.snapshot());
         Ok(Relay { upstreams: &snapshot.upstreams, client: self.client }.read_resource(params).await?)
@@ -153,11 +168,13 @@ impl Methods<'_> {
 
     async fn complete(&self, mut params: Fields) -> Outcome {
         params.keep_only(&[Key::Ref, Key::Argument, Key::Context]);
-        let reference = params.remove(Key::Ref).ok_or(Problem::InvalidParams)?;
+        let reference = params.remove(Key::Ref).unwrap_or(Json::EMPTY_OBJECT);
         let reference = Effort::scanning(reference.len()).spend(move || Fields::of(&reference)).await;
         let names_something = |it: &Fields| it.has_a(Key::Uri, Kind::String) || it.has_a(Key::Name, Kind::String);
-        let reference = reference.filter(names_something).ok_or(Problem::InvalidParams)?;
-        require(params.has_a(Key::Argument, Kind::Object) && params.may_have_a(Key::Context, Kind::Object))?;
+        let reference =
+            reference.filter(names_something).ok_or_else(|| invalid(Key::Ref, "an object with a `uri` or a `name`"))?;
+        required(&params, Key::Argument, Kind::Object)?;
+        optional(&params, Key::Context, Kind::Object)?;
         let (_slot, snapshot) = (self.session.runtime.admit()?, self.session.runtime.snapshot());
         Ok(Relay { upstreams: &snapshot.upstreams, client: self.client }.complete(params, reference).await?)
     }
@@ -166,7 +183,7 @@ impl Methods<'_> {
         let uri = params
             .text(Key::Uri)
             .filter(|uri| uri.len() <= limits::SMALL_MESSAGE_BYTES)
-            .ok_or(Problem::InvalidParams)?;
+            .ok_or_else(|| invalid(Key::Uri, "a string of at most 64 KiB"))?;
         let interests = &self.session.announcer.interests;
         if interests.lock().subscriptions.len() >= limits::SUBSCRIPTIONS {
             let limit = limits::SUBSCRIPTIONS;
@@ -181,7 +198,7 @@ impl Methods<'_> {
     }
 
     async fn unsubscribe(&self, params: &Fields) -> Outcome {
-        let uri = params.text(Key::Uri).ok_or(Problem::InvalidParams)?;
+        let uri = required_text(params, Key::Uri)?;
         let subscription = self.session.announcer.interests.lock().subscriptions.remove(&*uri);
         if let Some(subscription) = subscription {
             subscription.release().await;
@@ -190,7 +207,8 @@ impl Methods<'_> {
     }
 
     async fn set_log_level(&self, params: &Fields) -> Outcome {
-        let level = params.view(Key::Level).and_then(LogLevel::parse).ok_or(Problem::InvalidParams)?;
+        let level =
+            params.view(Key::Level).and_then(LogLevel::parse).ok_or_else(|| invalid(Key::Level, "a log level"))?;
         self.session.announcer.interests.lock().log_level = Some(level);
         let lowest = self.session.runtime.audience().lowest_log_level().map_or(level, |lowest| lowest.min(level));
         let snapshot = self.session.runtime.snapshot();
@@ -199,11 +217,17 @@ impl Methods<'_> {
     }
 }
 
+/// The params of a call to a tool or a prompt.
+fn with_name_and_arguments(params: Fields) -> Outcome {
+    required(&params, Key::Name, Kind::String)?;
+    optional(&params, Key::Arguments, Kind::Object)?;
+    in_any_leg(params, &[Key::Name, Key::Arguments])
+}
+
 /// The params with only these members, and those of a later leg.
 fn in_any_leg(mut params: Fields, members: &[Key]) -> Outcome {
-    require(
-        params.may_have_a(Key::InputResponses, Kind::Object) && params.may_have_a(Key::RequestState, Kind::String),
-    )?;
+    optional(&params, Key::InputResponses, Kind::Object)?;
+    optional(&params, Key::RequestState, Kind::String)?;
     params.keep_only(&[members, &LEG_MEMBERS].concat());
     Ok(params)
 }

@@ -9,6 +9,7 @@ pub(crate) mod http;
 mod in_flight;
 mod listen;
 mod methods;
+mod nulls;
 mod request;
 mod session;
 mod standard_streams;

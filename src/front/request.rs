@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::era::{adapted, era_of};
+use super::era::{adapted, era_of, is_handshake};
 use super::methods::Methods;
 use super::session::Session;
 use crate::model::{Caller, Client, Era};
@@ -10,7 +10,7 @@ use crate::wire::bridge::RequestId;
 use crate::wire::{Answer, Fields, Key, Outbox, RpcError};
 
 /// What a transport knows about a request, beyond the message.
-pub(super) struct Visit {
+pub(super) struct Arrival {
     pub caller: Arc<Caller>,
     /// For all that belongs to the request and comes before its answer.
     pub outbox: Outbox,
@@ -34,12 +34,12 @@ impl Request {
         id: RequestId,
         method: String,
         mut params: Fields,
-        visit: Visit,
+        arrival: Arrival,
     ) -> Result<Self, RpcError> {
-        let meta = params.take_meta();
+        let (is_handshake, meta) = (is_handshake(&method, &params), params.take_meta());
         let has_shaken_hands = session.capabilities.lock().is_some();
-        let era = if method == "initialize" { Era::Legacy } else { era_of(&method, &meta, has_shaken_hands)? };
-        if era == Era::Legacy && !visit.one_way && method != "initialize" {
+        let era = if is_handshake { Era::Legacy } else { era_of(&method, &meta, has_shaken_hands)? };
+        if era == Era::Legacy && !arrival.one_way && method != "initialize" {
             session.open();
         }
         // After `server/discover` a client may still choose to shake hands.
@@ -49,11 +49,11 @@ impl Request {
         {
             sole.stop_waiting();
         }
-        let client = session.client(meta, era, visit.outbox, visit.one_way);
+        let client = session.client(meta, era, arrival.outbox, arrival.one_way);
         if !session.in_flight.enter(&id, &client) {
             return Err(RpcError::invalid_request("a request with this id is still in flight"));
         }
-        Ok(Self { client, session: session.clone(), caller: visit.caller, id, method, params })
+        Ok(Self { client, session: session.clone(), caller: arrival.caller, id, method, params })
     }
 
     /// `None` if the client has cancelled it. Run it to its end, even if the client has gone: a call must be recorded.

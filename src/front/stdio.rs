@@ -8,7 +8,7 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::request::{Request, Visit};
+use super::request::{Arrival, Request};
 use super::session::Session;
 use super::standard_streams;
 use crate::runtime::Runtime;
@@ -124,8 +124,8 @@ impl Stdio {
         let (outbox, is_handshake) = (self.outbox.clone(), method == "initialize");
         let accepted = match self.session.runtime.snapshot().access.identify(None).await {
             Ok(caller) => {
-                let visit = Visit { caller, outbox: outbox.clone(), one_way: false };
-                Request::accept(&self.session, id.clone(), method, params, visit)
+                let arrival = Arrival { caller, outbox: outbox.clone(), one_way: false };
+                Request::accept(&self.session, id.clone(), method, params, arrival)
             }
             Err(_) => Err(RpcError::invalid_request("the caller is not known")),
         };

@@ -16,7 +16,7 @@ const MAX_LINKS: usize = 40;
 
 /// Who may read a file once it is written.
 #[derive(Debug, Clone)]
-pub(super) enum Access {
+pub(super) enum Readers {
     /// Whoever could before.
     Same,
     Owner,
@@ -27,7 +27,7 @@ pub(super) enum Access {
 #[derive(Debug, Clone)]
 struct Tracked {
     on_disk: Option<Arc<str>>,
-    pending: Option<(Arc<str>, Access)>,
+    pending: Option<(Arc<str>, Readers)>,
 }
 
 /// Keyed by real path, so that two links to one file see each other's edits.
@@ -55,11 +55,11 @@ impl Files {
     }
 
     /// Files reach the disk in the order of their last write.
-    pub(super) fn write(&mut self, path: &Path, text: &str, access: Access) -> Result<()> {
+    pub(super) fn write(&mut self, path: &Path, text: &str, readers: Readers) -> Result<()> {
         let mut file = self.track(path)?.clone();
-        let was_private = matches!(file.pending, Some((_, Access::Owner)));
+        let was_private = matches!(file.pending, Some((_, Readers::Owner)));
         let changed = file.on_disk.as_deref() != Some(text);
-        file.pending = changed.then(|| (text.into(), if was_private { Access::Owner } else { access }));
+        file.pending = changed.then(|| (text.into(), if was_private { Readers::Owner } else { readers }));
         let real = real_path(path);
         self.0.shift_remove(&real);
         self.0.insert(real, file);
@@ -74,8 +74,8 @@ impl Files {
     pub(crate) fn commit(self) -> Result<()> {
         let mut staged = Vec::new();
         for (path, file) in &self.0 {
-            if let Some((text, access)) = &file.pending {
-                let draft = stage(path, text, access).context(format_args!("cannot write {}", path.display()));
+            if let Some((text, readers)) = &file.pending {
+                let draft = stage(path, text, readers).context(format_args!("cannot write {}", path.display()));
                 staged.push((path, file, draft.map_err(|error| error.with_hint("no file was changed"))?));
             }
         }
@@ -102,26 +102,26 @@ fn lock_folders<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<File> {
     folders.iter().filter_map(|folder| File::open(folder).ok()).filter(|folder| folder.lock().is_ok()).collect()
 }
 
-fn stage(path: &Path, text: &str, access: &Access) -> io::Result<NamedTempFile> {
+fn stage(path: &Path, text: &str, readers: &Readers) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     let mut draft = tempfile::Builder::new().prefix(".reeflex-mcp-").tempfile_in(folder)?;
     draft.write_all(text.as_bytes())?;
-    let model = if let Access::Like(model) = access { model } else { path };
-    set_access(draft.as_file(), fs::metadata(model).ok(), access)?;
+    let model = if let Readers::Like(model) = readers { model } else { path };
+    set_access(draft.as_file(), fs::metadata(model).ok(), readers)?;
     draft.as_file().sync_all()?;
     Ok(draft)
 }
 
 #[cfg(unix)]
-fn set_access(file: &File, model: Option<Metadata>, access: &Access) -> io::Result<()> {
+fn set_access(file: &File, model: Option<Metadata>, readers: &Readers) -> io::Result<()> {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
     // A temporary file starts private, which suits every file that is new.
     let Some(model) = model else { return Ok(()) };
     let _ = fchown(file, Some(model.uid()), None);
     let same_group = fchown(file, None, Some(model.gid())).is_ok();
-    let mask = match access {
-        Access::Owner => 0o700,
+    let mask = match readers {
+        Readers::Owner => 0o700,
         _ if same_group => 0o777,
         _ => 0o707,
     };
@@ -129,7 +129,7 @@ fn set_access(file: &File, model: Option<Metadata>, access: &Access) -> io::Resu
 }
 
 #[cfg(not(unix))]
-fn set_access(file: &File, model: Option<Metadata>, _: &Access) -> io::Result<()> {
+fn set_access(file: &File, model: Option<Metadata>, _: &Readers) -> io::Result<()> {
     model.map_or(Ok(()), |model| file.set_permissions(model.permissions()))
 }
 

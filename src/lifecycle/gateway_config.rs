@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::edit::words;
 use super::edit::yaml::{self as yaml_text, ListItem};
 use super::edit::yaml_style;
-use super::files::{Access, Files};
+use super::files::{Files, Readers};
 use super::known_servers;
 use super::scope::Scope;
 use crate::config::{Config, ConfigFile, DEFAULT_CORE_URL, yaml};
@@ -157,7 +157,7 @@ impl GatewayConfig {
             return Err(Error::new(format!("{} would be over the limit of {limit} MiB", self.path.display())));
         }
         Config::parse(&self.text, &self.path)?;
-        files.write(&self.path, &self.text, if self.private { Access::Owner } else { Access::Same })
+        files.write(&self.path, &self.text, if self.private { Readers::Owner } else { Readers::Same })
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::client_file::ClientFile;
 use super::edit::{Document, Syntax};
-use super::files::{Access, Files, beside};
+use super::files::{Files, Readers, beside};
 use super::places::Places;
 use super::role::{Role, role};
 use super::{names, scope};
@@ -46,7 +46,7 @@ fn read_journal(file: &Path, files: &mut Files) -> Result<Option<Vec<Edit>>> {
 
 fn write_journal(file: &Path, edits: Vec<Edit>, files: &mut Files) -> Result<()> {
     let text = serde_json::to_string(&Journal { version: 1, edits }).context("cannot record the edit")?;
-    files.write(&beside(file, JOURNAL), &text, Access::Owner)
+    files.write(&beside(file, JOURNAL), &text, Readers::Owner)
 }
 
 /// Backs up and records the pending edit of each client file, which is then written last.
@@ -58,12 +58,12 @@ pub(super) fn record(edited: &[PathBuf], files: &mut Files) -> Result<()> {
         }
         let backup = beside(path, BACKUP);
         if backup.symlink_metadata().is_err() {
-            files.write(&backup, &before, Access::Like(path.clone()))?;
+            files.write(&backup, &before, Readers::Like(path.clone()))?;
         }
         let mut edits = read_journal(path, files)?.unwrap_or_default();
         edits.push(Edit { before: before.to_string(), after: after.to_string() });
         write_journal(path, edits, files)?;
-        files.write(path, &after, Access::Same)?;
+        files.write(path, &after, Readers::Same)?;
     }
     Ok(())
 }
@@ -114,10 +114,10 @@ pub(crate) fn restore(file: &ClientFile) -> Result<Restored> {
     if let Some(present) = present.as_deref().filter(|_| restoration.drops_an_edit) {
         let mut paths = names::numbered(".reeflex-mcp-replaced").map(|suffix| beside(&file.path, &suffix));
         copy = paths.find(|path| path.symlink_metadata().is_err());
-        copy.iter().try_for_each(|path| files.write(path, present, Access::Owner))?;
+        copy.iter().try_for_each(|path| files.write(path, present, Readers::Owner))?;
     }
-    let access = if file.path.exists() { Access::Same } else { Access::Like(backup_path) };
-    files.write(&file.path, &text, access)?;
+    let readers = if file.path.exists() { Readers::Same } else { Readers::Like(backup_path) };
+    files.write(&file.path, &text, readers)?;
     write_journal(&file.path, Vec::new(), &mut files)?;
     files.commit()?;
     Ok(match present.as_deref() {

@@ -6,7 +6,7 @@ use crate::classify::Classifier;
 use crate::config::{ToolFilter, UpstreamConfig};
 use crate::decision::Agent;
 use crate::support::offload::Effort;
-use crate::wire::{Fields, Json, Key, Kind};
+use crate::wire::{Fields, Json, Key};
 
 /// Who is calling, and which tools they may see.
 #[derive(Debug)]
@@ -28,18 +28,14 @@ pub(crate) struct ToolCall {
 }
 
 impl ToolCall {
-    /// `None` if a member is of the wrong kind.
-    pub(crate) fn from_params(mut params: Fields) -> Option<Self> {
-        let is_valid = params.may_have_a(Key::Arguments, Kind::Object)
-            && params.may_have_a(Key::InputResponses, Kind::Object)
-            && params.may_have_a(Key::RequestState, Kind::String);
-        let name = params.text(Key::Name).filter(|_| is_valid)?.into_owned();
-        Some(Self {
-            name,
+    /// The kinds of the members must have been checked.
+    pub(crate) fn from_params(mut params: Fields) -> Self {
+        Self {
+            name: params.text(Key::Name).unwrap_or_default().into_owned(),
             arguments: params.remove(Key::Arguments),
             input_responses: params.remove(Key::InputResponses),
             request_state: params.remove(Key::RequestState),
-        })
+        }
     }
 
     pub(crate) fn into_params(self) -> Fields {

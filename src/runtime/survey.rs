@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::future::join_all;
 
 use super::access::stdio_agent;
-use crate::back::{Catalog, Entry, Member, Supervision, Upstreams};
+use crate::back::{Catalog, CatalogEntry, Member, Supervision, Upstreams};
 use crate::config::Config;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
@@ -46,12 +46,12 @@ impl Survey {
     }
 
     /// In the upstream's own order, with those that are withheld.
-    pub(crate) fn tools_of<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = &'a Entry> {
+    pub(crate) fn tools_of<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = &'a CatalogEntry> {
         self.catalog.entries().filter(|entry| entry.member.config.name == member.config.name)
     }
 
     /// Callable tools that the operator's own mapping leaves at the floor. A starter does that only on purpose.
-    pub(crate) fn unreviewed<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = &'a Entry> {
+    pub(crate) fn unreviewed<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = &'a CatalogEntry> {
         let is_own = self.own_mappings.contains(&member.config.target.system);
         self.tools_of(member).filter(move |entry| {
             is_own && entry.withheld.is_none() && entry.classifier.is_mapped_to_floor(&entry.tool.name)
@@ -59,7 +59,7 @@ impl Survey {
     }
 
     /// The class and the unsigned envelope that a call over stdio would get.
-    pub(crate) async fn explain(&self, tool: &Entry, arguments: Json) -> Case {
+    pub(crate) async fn explain(&self, tool: &CatalogEntry, arguments: Json) -> Case {
         let call = tool.routed(ToolCall { arguments: Some(arguments), ..ToolCall::default() });
         Case::open(call, &stdio_agent(&self.config), &Fields::new(), self.config.mode).await
     }

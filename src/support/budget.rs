@@ -68,6 +68,17 @@ impl Budget {
         Some(Lease { budget: self, bytes, is_overdraft: false })
     }
 
+    /// Returns when some reader waits for room.
+    pub(crate) async fn wanted(&self) {
+        loop {
+            let wanted = self.wanted.notified();
+            if self.ledger.lock().waiters > 0 {
+                return;
+            }
+            wanted.await;
+        }
+    }
+
     /// Returns when a peer must give up its memory: others wait for it, and it has moved nothing since `moved_at`.
     pub(crate) async fn must_give_way(&self, moved_at: impl Fn() -> Instant) {
         loop {

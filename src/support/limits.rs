@@ -7,6 +7,8 @@ pub(crate) const MESSAGE_BYTES: usize = 32 << 20;
 pub(crate) const SMALL_MESSAGE_BYTES: usize = 64 << 10;
 /// What all larger messages may take together, in each direction. One more message may go past it.
 pub(crate) const BUFFERED_BYTES: usize = 4 * MESSAGE_BYTES;
+/// What responses to slow HTTP clients may take on disk, all together.
+pub(crate) const SPOOLED_BYTES: usize = 1 << 30;
 pub(crate) const JSON_DEPTH: usize = 128;
 pub(crate) const FILE_BYTES: u64 = 4 << 20;
 pub(crate) const TOOLS_PER_UPSTREAM: usize = 10_000;

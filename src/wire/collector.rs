@@ -1,9 +1,11 @@
 //! Gathers one message from the pieces that it arrives in, within the limits on memory.
 
 use bytes::Bytes;
+use tokio::time::Instant;
 
 use super::Unreadable;
 use crate::support::budget::{FROM_CLIENTS, FROM_UPSTREAMS, Lease};
+use crate::support::limits;
 
 /// Room that is never touched costs no memory, while each step of growth leaves a copy behind.
 const GROWTH: usize = 8;
@@ -49,8 +51,17 @@ impl Collector {
         Ok(())
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.collected.bytes.len()
+    /// Waits for the next piece, but not for long if what has come so far takes memory that others wait for.
+    pub(crate) async fn await_more<T>(&self, read: impl Future<Output = T>) -> Result<T, Unreadable> {
+        let stalled = async {
+            let waiting_since = Instant::now();
+            self.collected.lease.budget().must_give_way(|| waiting_since).await;
+        };
+        tokio::select! {
+            biased;
+            piece = read => Ok(piece),
+            () = stalled, if self.collected.bytes.len() > limits::SMALL_MESSAGE_BYTES => Err(Unreadable::Stalled),
+        }
     }
 
     /// Leaves it empty, for the next message.

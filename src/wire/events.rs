@@ -53,6 +53,10 @@ impl EventReader {
         Self { place: Place::Name, word: Vec::new(), after_return: false, head: Sse::default(), data, has_data: false }
     }
 
+    pub(crate) fn data(&self) -> &Collector {
+        &self.data
+    }
+
     /// Takes bytes from the front of `chunk`, until an event is complete or `chunk` is empty.
     pub(crate) async fn next(&mut self, chunk: &mut &[u8]) -> Result<Option<StreamEvent>, Unreadable> {
         while !chunk.is_empty() {

@@ -59,6 +59,17 @@ keys! {
         TtlMs = "ttlMs",
         Uri = "uri",
         UriTemplate = "uriTemplate",
+        // These are known only so that a null in them is left out.
+        Description = "description",
+        IncludeContext = "includeContext",
+        Logger = "logger",
+        Metadata = "metadata",
+        ModelPreferences = "modelPreferences",
+        StopSequences = "stopSequences",
+        SystemPrompt = "systemPrompt",
+        Temperature = "temperature",
+        ToolChoice = "toolChoice",
+        Total = "total",
     }
     /// A member of a `_meta`.
     in_meta: {

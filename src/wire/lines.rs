@@ -30,7 +30,10 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
     /// The error is a line that there was no room for.
     pub(crate) async fn next(&mut self) -> Option<Result<Collected, Garbled>> {
         loop {
-            let buffered = self.input.fill_buf().await.unwrap_or_default();
+            let buffered = match self.line.await_more(self.input.fill_buf()).await {
+                Ok(read) => read.unwrap_or_default(),
+                Err(problem) => return Some(Err(self.drop_line(problem).await)),
+            };
             let (piece, ends_line) = up_to_line_end(buffered);
             let (length, is_last) = (piece.len(), buffered.is_empty());
             if !self.is_skipping

@@ -46,7 +46,7 @@ impl Message {
             mended = mend(&mut collected.bytes);
         }
         let text = collected.freeze();
-        let message = mended.and_then(|()| Frame::scan(&text)?.into_message().ok_or(Unreadable::NotJsonRpc));
+        let message = mended.and_then(|()| Frame::scan(&text)?.into_message(sender).ok_or(Unreadable::NotJsonRpc));
         message.map_err(|problem| Garbled { problem, outline: Outline::of(&text), text })
     }
 
@@ -88,6 +88,7 @@ impl Message {
 struct Frame<'a> {
     version: Option<JsonRef<'a>>,
     id: Option<JsonRef<'a>>,
+    has_null_id: bool,
     method: Option<JsonRef<'a>>,
     params: Option<Fields>,
     result: Option<Fields>,
@@ -135,14 +136,14 @@ impl<'a> Frame<'a> {
         let value = Some(JsonRef(&text[at..end])).filter(|value| !value.is(Kind::Null));
         match name {
             "jsonrpc" => self.version = value,
-            "id" => self.id = value,
+            "id" => (self.id, self.has_null_id) = (value, value.is_none()),
             "method" => self.method = value,
             _ => self.is_malformed |= value.is_some(),
         }
         Ok(end)
     }
 
-    fn into_message(self) -> Option<Message> {
+    fn into_message(self, sender: Sender) -> Option<Message> {
         if self.is_malformed || !self.version?.is_text("2.0") {
             return None;
         }
@@ -154,6 +155,8 @@ impl<'a> Frame<'a> {
             let (method, params) = (method.as_text()?.into_owned(), self.params.unwrap_or_default());
             return Some(match id {
                 Some(id) => Message::Request { id, method, params },
+                // The client would wait for an answer. An upstream may just write every absent member as null.
+                None if self.has_null_id && sender == Sender::Client => return None,
                 None => Message::Notification { method, params },
             });
         }

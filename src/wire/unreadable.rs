@@ -14,6 +14,8 @@ pub(crate) enum Unreadable {
     NoRoom,
     #[error("the message reaches the JSON nesting limit of {}", limits::JSON_DEPTH)]
     TooDeep,
+    #[error("the message stopped coming halfway, while others waited for its memory")]
+    Stalled,
     /// They are copied into tables and errors.
     #[error("the message's id or method is over the limit of {} KiB", limits::SMALL_MESSAGE_BYTES >> 10)]
     LongIdOrMethod,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-pub(crate) use self::section::Entry;
+pub(crate) use self::section::CatalogEntry;
 use self::section::Section;
 pub(super) use self::section::Source;
 use crate::config::pins::Pins;
@@ -78,12 +78,12 @@ impl Catalog {
     }
 
     /// In the order of the config, then of each upstream's list. Withheld tools are included.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &CatalogEntry> + Clone {
         self.sections.iter().flat_map(|section| &section.entries).map(Arc::as_ref)
     }
 
     /// The callable tool with this short or full name.
-    pub(crate) fn find(&self, name: &str) -> Option<&Arc<Entry>> {
+    pub(crate) fn find(&self, name: &str) -> Option<&Arc<CatalogEntry>> {
         self.sections.iter().find_map(|section| section.by_name.get(name))
     }
 }

@@ -12,7 +12,7 @@ use crate::model::{RoutedCall, ToolCall};
 use crate::wire::Tool;
 
 #[derive(Clone)]
-pub(crate) struct Entry {
+pub(crate) struct CatalogEntry {
     /// The name that clients see.
     pub name: Arc<str>,
     /// The name before any shortening. It can be called too.
@@ -27,7 +27,7 @@ pub(crate) struct Entry {
     pub withheld: Option<String>,
 }
 
-impl Entry {
+impl CatalogEntry {
     pub(crate) fn admits(&self, filter: &ToolFilter) -> bool {
         self.withheld.is_none() && filter.admits_any(&[&self.full_name, &self.name])
     }
@@ -63,9 +63,9 @@ impl Source {
 pub(super) struct Section {
     pub source: Source,
     /// In the upstream's order. Withheld tools are included.
-    pub entries: Vec<Arc<Entry>>,
+    pub entries: Vec<Arc<CatalogEntry>>,
     /// The tools that can be called, by short and by full name.
-    pub by_name: HashMap<Arc<str>, Arc<Entry>>,
+    pub by_name: HashMap<Arc<str>, Arc<CatalogEntry>>,
 }
 
 impl Section {
@@ -82,13 +82,13 @@ impl Section {
             }
             let withheld = why_withheld(member, tool, &full_name, pins);
             let (member, classifier, tool) = (member.clone(), classifier.clone(), tool.clone());
-            Arc::new(Entry { name, full_name, member, classifier, tool, offered: *offered, withheld })
+            Arc::new(CatalogEntry { name, full_name, member, classifier, tool, offered: *offered, withheld })
         };
         let entries = tools.iter().zip(full_names).map(entry).collect();
         Self::of(source, entries)
     }
 
-    fn of(source: Source, entries: Vec<Arc<Entry>>) -> Self {
+    fn of(source: Source, entries: Vec<Arc<CatalogEntry>>) -> Self {
         let callable = entries.iter().filter(|entry| entry.withheld.is_none());
         let by_name = callable.flat_map(|entry| entry.names().map(|name| (name.clone(), entry.clone()))).collect();
         Self { source, entries, by_name }
@@ -100,12 +100,12 @@ impl Section {
 
     /// A copy in which the tools with these names cannot be called.
     pub(super) fn withholding(&self, is_contested: impl Fn(&str) -> bool) -> Self {
-        let withhold = |entry: &Arc<Entry>| {
+        let withhold = |entry: &Arc<CatalogEntry>| {
             if entry.withheld.is_some() || !entry.names().iter().any(|name| is_contested(name)) {
                 return entry.clone();
             }
             let withheld = Some("its name collides with another upstream's".to_owned());
-            Arc::new(Entry { withheld, ..Entry::clone(entry) })
+            Arc::new(CatalogEntry { withheld, ..CatalogEntry::clone(entry) })
         };
         Self::of(self.source.clone(), self.entries.iter().map(withhold).collect())
     }

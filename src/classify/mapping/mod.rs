@@ -34,13 +34,13 @@ const OMITTED: Axes = Axes {
 pub(crate) struct Mapping {
     pub version: Option<u32>,
     #[serde(deserialize_with = "Option::deserialize")]
-    tools: Option<UniqueMap<Entry>>,
+    tools: Option<UniqueMap<MappingEntry>>,
     magnitude: Option<Magnitude>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a map with a `verb:` key")]
-struct Entry {
+struct MappingEntry {
     verb: Verb,
     axes: Option<PartialAxes>,
     magnitude: Option<Magnitude>,
@@ -68,11 +68,11 @@ struct SqlArgument {
 }
 
 impl Mapping {
-    fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+    fn entries(&self) -> impl Iterator<Item = (&str, &MappingEntry)> {
         self.tools.iter().flat_map(|tools| &tools.0).map(|(name, entry)| (name.as_str(), entry))
     }
 
-    fn entry(&self, tool: &str) -> Option<&Entry> {
+    fn entry(&self, tool: &str) -> Option<&MappingEntry> {
         self.tools.as_ref()?.0.get(tool)
     }
 
@@ -126,7 +126,7 @@ impl Mapping {
     }
 }
 
-impl Entry {
+impl MappingEntry {
     fn classify(&self, arguments: Arguments<'_>, mut count: u64, inspect_sql: bool) -> Class {
         let mut impact = Impact { verb: self.verb, axes: self.axes.unwrap_or_default().over(OMITTED, count) };
         let mut why = Cow::Borrowed("the mapping has an entry for it");

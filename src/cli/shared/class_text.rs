@@ -3,7 +3,7 @@
 use console::{StyledObject, style};
 use serde::Serialize;
 
-use crate::back::Entry;
+use crate::back::CatalogEntry;
 use crate::classify::Class;
 use crate::decision::{Axes, Verb, Verdict};
 use crate::local_core::policy::preview_verdict;
@@ -30,7 +30,7 @@ pub(crate) struct ClassReport<'a> {
 }
 
 impl<'a> ClassReport<'a> {
-    pub(crate) fn new(entry: &'a Entry, class: &Class) -> Self {
+    pub(crate) fn new(entry: &'a CatalogEntry, class: &Class) -> Self {
         Self {
             name: &entry.name,
             upstream: &entry.member.config.name,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
-use crate::back::{Entry, Member};
+use crate::back::{CatalogEntry, Member};
 use crate::classify::Class;
 use crate::config::Config;
 use crate::config::mappings::Mappings;
@@ -35,7 +35,7 @@ pub(crate) fn floor_entries(member: &Member, tools: Vec<String>) -> Option<Warni
 }
 
 /// `classed` holds every tool of `member`.
-pub(crate) fn of_upstream(member: &Member, classed: &[(&Entry, Class)]) -> Vec<Warning> {
+pub(crate) fn of_upstream(member: &Member, classed: &[(&CatalogEntry, Class)]) -> Vec<Warning> {
     let upstream = &member.config.name;
     let mut warnings = Vec::new();
     if let Some(mapping) = &member.rules.mapping {

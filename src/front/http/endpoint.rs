@@ -13,8 +13,8 @@ use super::gate::{self, Rejection};
 use super::response::{self, EVENT_STREAM, Format, JSON, Underway, rpc_error};
 use super::sessions::Sessions;
 use super::{body, headers};
-use crate::front::era::check_self_contained;
-use crate::front::request::{Request, Visit};
+use crate::front::era::{check_self_contained, is_handshake};
+use crate::front::request::{Arrival, Request};
 use crate::front::session::Session;
 use crate::model::Caller;
 use crate::runtime::{Runtime, Snapshot};
@@ -127,7 +127,7 @@ impl Admitted<'_> {
 
     fn is_legacy(&self, message: &Message) -> bool {
         match message {
-            Message::Request { method, .. } if method == "initialize" => true,
+            Message::Request { method, params, .. } if is_handshake(method, params) => true,
             Message::Request { params, .. } if params.meta().has(Key::MetaProtocolVersion) => {
                 !headers::is_modern(&self.head.headers) && check_self_contained(params.meta()).is_err()
             }
@@ -148,9 +148,9 @@ impl Admitted<'_> {
 
     async fn open_session(&self, id: RequestId, method: String, params: Fields) -> Refusable<Response> {
         let session = Session::new(self.endpoint.runtime.clone(), None);
-        let visit = Visit { caller: self.caller.clone(), outbox: Outbox::default(), one_way: false };
+        let arrival = Arrival { caller: self.caller.clone(), outbox: Outbox::default(), one_way: false };
         let introduced =
-            async { Request::accept(&session, id.clone(), method, params, visit)?.answer().await.transpose() };
+            async { Request::accept(&session, id.clone(), method, params, arrival)?.answer().await.transpose() };
         let introduction = introduced.await.map_err(|error| bad_request(Some(id.clone()), error))?.unwrap_or_default();
         let full =
             || unavailable(Some(&id), format!("the limit of {} HTTP sessions is reached", limits::HTTP_SESSIONS));
@@ -183,8 +183,8 @@ impl Admitted<'_> {
         // Legacy clients expect every JSON-RPC error with status 200.
         let has_statuses = !has_session && params.meta().has(Key::MetaProtocolVersion);
         let is_endless = method == "subscriptions/listen";
-        let visit = Visit { caller: self.caller.clone(), outbox, one_way: !has_session || !accepts_events };
-        let request = match Request::accept(&session, id.clone(), method, params, visit) {
+        let arrival = Arrival { caller: self.caller.clone(), outbox, one_way: !has_session || !accepts_events };
+        let request = match Request::accept(&session, id.clone(), method, params, arrival) {
             Ok(request) => request,
             Err(error) => {
                 return rpc_error(if has_statuses { StatusCode::BAD_REQUEST } else { StatusCode::OK }, Some(id), error);

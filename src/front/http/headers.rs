@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use http::HeaderMap;
 
-use crate::front::era::check_self_contained;
+use crate::front::era::{check_self_contained, is_handshake};
 use crate::runtime::Snapshot;
 use crate::support::offload::Effort;
 use crate::support::text::clip;
@@ -47,7 +47,7 @@ pub(super) fn check_known_version(headers: &HeaderMap) -> Result<(), RpcError> {
 
 pub(super) async fn check(headers: &HeaderMap, message: &Message, snapshot: &Snapshot) -> Result<(), RpcError> {
     match message {
-        Message::Request { method, params, .. } if method == "initialize" => check_handshake(headers, params),
+        Message::Request { method, params, .. } if is_handshake(method, params) => check_handshake(headers, params),
         Message::Request { method, params, .. } => {
             check_version(headers, method, params.meta())?;
             if is_modern(headers) {
@@ -65,7 +65,6 @@ pub(super) async fn check(headers: &HeaderMap, message: &Message, snapshot: &Sna
 }
 
 fn check_handshake(headers: &HeaderMap, params: &Fields) -> Result<(), RpcError> {
-    check_known_version(headers)?;
     if single(headers, VERSION)?.is_some_and(|version| params.text(Key::ProtocolVersion).as_deref() != Some(version)) {
         return Err(RpcError::invalid_request("the MCP-Protocol-Version header differs from params.protocolVersion"));
     }

@@ -9,6 +9,7 @@ mod headers;
 mod probes;
 mod response;
 mod sessions;
+mod spool;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

@@ -1,7 +1,8 @@
 //! Writes a request's messages as an HTTP response: one JSON body, or an event stream.
 //!
 //! Whatever is large or still to come is handed to the connection a piece at a time, by a task that keeps the rest.
-//! That task can let go of it when the client has stopped reading, which the connection would never do.
+//! When other calls need the memory, that task can move the rest to a file or let go of it, which the connection
+//! would never do.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -12,10 +13,12 @@ use http::header::{CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE};
 use http::{HeaderValue, StatusCode};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::DropGuard;
 
+use super::spool::Spool;
 use crate::support::budget::FROM_UPSTREAMS;
+use crate::support::limits;
 use crate::wire::bridge::RequestId;
 use crate::wire::{Encoded, Message, OutboxReader, RpcError};
 
@@ -24,6 +27,8 @@ pub(super) const JSON: &str = "application/json";
 const PIECE_BYTES: usize = 128 << 10;
 /// A quick answer leaves in one write with its headers. A slow one lets them go ahead.
 const FIRST_MESSAGE_PATIENCE: Duration = Duration::from_millis(100);
+/// A client that reads a message this fast is not worth a file.
+const SPOOL_PATIENCE: Duration = Duration::from_millis(50);
 const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,14 +82,14 @@ impl Underway {
             (first, known) => stream(Format::Events, StatusCode::OK, async move |pieces: Pieces| {
                 let Self { mut earlier, answer, _on_hang_up } = self;
                 if let Some(first) = first {
-                    pieces.send(&first, Format::Events).await?;
+                    pieces.send(first, Format::Events).await?;
                 }
                 let answer = async { if let Some(answer) = known { answer } else { answer.await.ok().flatten() } };
                 let answer = pieces.relay_until(&mut earlier, answer).await?;
                 while let Some(message) = earlier.try_next() {
-                    pieces.send(&message, Format::Events).await?;
+                    pieces.send(message, Format::Events).await?;
                 }
-                pieces.send(&answer?.1, Format::Events).await
+                pieces.send(answer?.1, Format::Events).await
             }),
         }
     }
@@ -113,7 +118,7 @@ pub(super) fn whole(status: StatusCode, message: Encoded, format: Format) -> Res
         [before].into_iter().chain(message.chunks()).chain([after]).for_each(|part| body.extend_from_slice(part));
         return format.response(status, body.into());
     }
-    let mut response = stream(format, status, async move |pieces: Pieces| pieces.send(&message, format).await);
+    let mut response = stream(format, status, async move |pieces: Pieces| pieces.send(message, format).await);
     response.headers_mut().insert(CONTENT_LENGTH, length.into());
     response
 }
@@ -137,7 +142,7 @@ impl Pieces {
         loop {
             tokio::select! {
                 biased;
-                message = messages.next() => self.send(&message?, Format::Events).await?,
+                message = messages.next() => self.send(message?, Format::Events).await?,
                 alive = self.keep_alive() => alive?,
             }
         }
@@ -149,7 +154,7 @@ impl Pieces {
         loop {
             tokio::select! {
                 biased;
-                Some(message) = messages.next() => self.send(&message, Format::Events).await?,
+                Some(message) = messages.next() => self.send(message, Format::Events).await?,
                 outcome = &mut end => return Some(outcome),
                 alive = self.keep_alive() => alive?,
             }
@@ -165,21 +170,46 @@ impl Pieces {
     }
 
     /// The pieces are copies, so that the connection never keeps the whole message alive.
-    async fn send(&self, message: &Encoded, format: Format) -> Option<()> {
+    async fn send(&self, message: Encoded, format: Format) -> Option<()> {
         let [before, after] = format.framing();
-        let room = PIECE_BYTES.min(before.len() + message.len() + after.len());
-        let mut piece = Vec::with_capacity(room);
-        for mut part in [before].into_iter().chain(message.chunks()).chain([after]) {
-            while !part.is_empty() {
-                if piece.len() == room {
-                    self.hand_over(std::mem::replace(&mut piece, Vec::with_capacity(room))).await?;
+        let parts = Vec::from_iter([before].into_iter().chain(message.chunks()).chain([after]));
+        let (length, spool_after) = (before.len() + message.len() + after.len(), Instant::now() + SPOOL_PATIENCE);
+        let mut may_spool = message.len() > limits::SMALL_MESSAGE_BYTES;
+        for from in (0..length).step_by(PIECE_BYTES) {
+            if may_spool && self.keeps_others_waiting(spool_after).await {
+                match Spool::write(&parts, from).await {
+                    Ok(spool) => {
+                        drop(parts);
+                        drop(message);
+                        return self.send_spooled(spool).await;
+                    }
+                    Err(error) => tracing::warn!("a slow client's response cannot go to a temporary file: {error}"),
                 }
-                let (fitting, rest) = part.split_at(part.len().min(room - piece.len()));
-                piece.extend_from_slice(fitting);
-                part = rest;
+                may_spool = false;
             }
+            self.hand_over(piece_of(&parts, from, PIECE_BYTES.min(length - from))).await?;
         }
-        self.hand_over(piece).await
+        Some(())
+    }
+
+    /// Waits until the connection can take a piece, unless others want the memory first, and it is `after` by then.
+    async fn keeps_others_waiting(&self, after: Instant) -> bool {
+        let memory_is_wanted = async {
+            sleep_until(after).await;
+            FROM_UPSTREAMS.wanted().await;
+        };
+        tokio::select! {
+            biased;
+            _ = self.0.reserve() => false,
+            () = memory_is_wanted => true,
+        }
+    }
+
+    async fn send_spooled(&self, mut spool: Spool) -> Option<()> {
+        while let Some(piece) = spool.read().await.ok()? {
+            timeout(limits::HTTP_STALL, self.0.send(piece.into())).await.ok()?.ok()?;
+        }
+        Some(())
     }
 
     async fn hand_over(&self, piece: Vec<u8>) -> Option<()> {
@@ -193,4 +223,15 @@ impl Pieces {
             }
         }
     }
+}
+
+/// A copy of `length` bytes at the offset `from`, as if the parts were joined.
+fn piece_of(parts: &[&[u8]], mut from: usize, length: usize) -> Vec<u8> {
+    let mut piece = Vec::with_capacity(length);
+    for part in parts {
+        let rest = part.get(from..).unwrap_or_default();
+        piece.extend_from_slice(&rest[..rest.len().min(length - piece.len())]);
+        from = from.saturating_sub(part.len());
+    }
+    piece
 }

@@ -15,13 +15,13 @@ use crate::support::secret::random_hex;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 
 /// What the table needs of a session.
-pub(super) trait Tenant: Send + Sync + 'static {
+pub(super) trait SessionState: Send + Sync + 'static {
     /// Whether it has a stream or a request open.
     fn is_in_use(&self) -> bool;
     fn evict(&self);
 }
 
-impl Tenant for Session {
+impl SessionState for Session {
     fn is_in_use(&self) -> bool {
         self.announcer.has_stream() || !self.in_flight.is_empty()
     }
@@ -40,7 +40,7 @@ struct Tenancy<T> {
 
 pub(super) struct Sessions<T = Session>(Mutex<HashMap<String, Tenancy<T>>>);
 
-impl<T: Tenant> Sessions<T> {
+impl<T: SessionState> Sessions<T> {
     pub(super) fn new() -> Arc<Self> {
         let sessions = Arc::new(Self(Mutex::default()));
         tokio::spawn(sweep(Arc::downgrade(&sessions)));
@@ -68,7 +68,7 @@ impl<T: Tenant> Sessions<T> {
     }
 }
 
-async fn sweep<T: Tenant>(sessions: Weak<Sessions<T>>) {
+async fn sweep<T: SessionState>(sessions: Weak<Sessions<T>>) {
     loop {
         tokio::time::sleep(SWEEP_INTERVAL).await;
         let Some(sessions) = sessions.upgrade() else { return };
@@ -86,7 +86,7 @@ async fn sweep<T: Tenant>(sessions: Weak<Sessions<T>>) {
 mod tests {
     use super::*;
 
-    impl Tenant for bool {
+    impl SessionState for bool {
         fn is_in_use(&self) -> bool {
             *self
         }

@@ -7,7 +7,7 @@ use super::options::WantedCore;
 use crate::lifecycle::client_file::ClientFile;
 use crate::lifecycle::clients::{Client, Meaning};
 use crate::lifecycle::edit::{Document, words};
-use crate::lifecycle::files::{self, Access};
+use crate::lifecycle::files::{self, Readers};
 use crate::lifecycle::gateway_config::{self, GatewayConfig};
 use crate::lifecycle::gateway_entry::{self, GatewayEntry};
 use crate::lifecycle::scope::Server;
@@ -100,7 +100,7 @@ impl Migration<'_> {
     fn edit(&mut self, file: &ClientFile, change: impl FnOnce(&mut Document) -> Result<()>) -> Result<()> {
         let mut document = file.open(self.files)?;
         change(&mut document).map_err(|error| error.within(file.path.display()))?;
-        self.files.write(&file.path, &document.text(), Access::Same)?;
+        self.files.write(&file.path, &document.text(), Readers::Same)?;
         if !self.edited.iter().any(|path| files::real_path(path) == files::real_path(&file.path)) {
             self.edited.push(file.path.clone());
             if file.path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {

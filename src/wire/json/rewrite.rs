@@ -49,7 +49,7 @@ enum Order {
 
 /// Where `"key":value,` lies in the output. Offsets are small, because one object may have millions of members.
 #[derive(Clone, Copy)]
-struct Member {
+struct Pair {
     start: u32,
     end: u32,
     /// Where its key first came.
@@ -60,7 +60,7 @@ struct Member {
 struct Rewriter {
     out: Vec<u8>,
     /// Of all the objects that are open.
-    members: Vec<Member>,
+    members: Vec<Pair>,
     scratch: Vec<u8>,
     met_repeated_key: bool,
 }
@@ -97,7 +97,7 @@ impl Rewriter {
                     self.out.push(b':');
                     self.value(rest.next().unwrap_or(b"null"), rest, order);
                     self.out.push(b',');
-                    self.members.push(Member { start, end: self.out.len() as u32, place: start });
+                    self.members.push(Pair { start, end: self.out.len() as u32, place: start });
                 }
                 self.arrange(outer_members, order);
                 self.members.truncate(outer_members);
@@ -136,8 +136,7 @@ impl Rewriter {
     /// Puts the members of the object that is closing in order, with one for each key.
     fn arrange(&mut self, outer_members: usize, order: Order) {
         let (out, members) = (&self.out, &mut self.members[outer_members..]);
-        let by_key =
-            |one: &Member, other: &Member| compare_keys(&out[one.start as usize..], &out[other.start as usize..]);
+        let by_key = |one: &Pair, other: &Pair| compare_keys(&out[one.start as usize..], &out[other.start as usize..]);
         if members.is_sorted_by(|one, other| by_key(one, other).is_lt()) {
             return;
         }
@@ -146,7 +145,7 @@ impl Rewriter {
         let mut kept = 1;
         for next in 1..members.len() {
             if by_key(&members[kept - 1], &members[next]).is_eq() {
-                members[kept - 1] = Member { place: members[kept - 1].place, ..members[next] };
+                members[kept - 1] = Pair { place: members[kept - 1].place, ..members[next] };
             } else {
                 members[kept] = members[next];
                 kept += 1;

@@ -1,12 +1,12 @@
 //! A peer that stops reading is slowed down or cut off. Memory stays bounded, and every call is told the truth.
 
 use futures::future::join_all;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use super::process::{Usage, start};
 use crate::service::web::{get_item, message, opening};
-use crate::support::{Hello, Lab, Upstream, Via, http_client, patiently};
+use crate::support::{Gateway, Hello, Lab, Upstream, Via, http_client, patiently};
 
 const RESULT_BYTES: usize = 10_000_000;
 /// The budget for results, one message beyond it, and the process itself.
@@ -98,21 +98,55 @@ async fn a_stdio_client_that_pauses_gets_every_answer() {
     assert!(Usage::of(&gateway).peak_kib < ALLOWED_KIB, "{:?}", Usage::of(&gateway));
 }
 
-#[tokio::test]
-async fn http_clients_that_never_read_are_cut_off_and_others_are_served() {
-    let (lab, upstream) = Lab::with_upstream(Via::Stdio).await;
-    answer_with_large_results(&upstream);
-    let mut gateway = start(&lab, Via::Http, "");
+/// Makes more calls than there is memory for, reads no result, and then has one more call served.
+async fn leave_results_unread(lab: &Lab, upstream: &Upstream) -> (Gateway, Vec<reqwest::Response>) {
+    answer_with_large_results(upstream);
+    let mut gateway = start(lab, Via::Http, "");
     let (client, url, http) = (gateway.client(Hello::default()).await, gateway.url("/mcp").await, http_client());
-    let call = |id: usize| {
+    let call = async |id: usize| {
         let mut call = message("tools/call", get_item());
         call["id"] = id.into();
-        http.post(&url).header("mcp-session-id", client.session_id().unwrap()).json(&call).send()
+        http.post(&url).header("mcp-session-id", client.session_id().unwrap()).json(&call).send().await.unwrap()
     };
     let unread = patiently(join_all((0..24).map(call))).await;
-    assert!(unread.iter().all(|response| response.as_ref().unwrap().status() == 200));
-
-    gateway.logs("its client has stopped reading").await;
     assert_eq!(client.call("up__get_item", json!({})).await.ran().text().len(), RESULT_BYTES);
     assert!(Usage::of(&gateway).peak_kib < ALLOWED_KIB, "{:?}", Usage::of(&gateway));
+    (gateway, unread)
+}
+
+#[tokio::test]
+async fn slow_http_clients_hold_up_nobody_and_lose_nothing() {
+    let (lab, upstream) = Lab::with_upstream(Via::Stdio).await;
+    let (_gateway, unread) = leave_results_unread(&lab, &upstream).await;
+    for body in join_all(unread.into_iter().map(reqwest::Response::bytes)).await {
+        let answer: Value = serde_json::from_slice(&body.unwrap()).unwrap();
+        assert_eq!(answer["result"]["content"][0]["text"].as_str().unwrap().len(), RESULT_BYTES);
+    }
+}
+
+#[tokio::test]
+async fn with_no_temporary_folder_http_clients_that_never_read_are_cut_off() {
+    let (mut lab, upstream) = Lab::with_upstream(Via::Stdio).await;
+    lab.env.insert("TMPDIR", lab.scratch.project.join("missing").display().to_string());
+    let (gateway, _unread) = leave_results_unread(&lab, &upstream).await;
+    gateway.logs("its client has stopped reading").await;
+}
+
+#[tokio::test]
+async fn upstreams_that_stall_in_a_large_reply_give_up_its_memory() {
+    let (mut lab, mut upstreams) = (Lab::new().await, Vec::new());
+    for index in 0..6 {
+        let upstream = lab.add_upstream(&format!("up{index}"), Via::Stdio).await;
+        upstream.on("get_item", async |call| {
+            let start = format!(r#"{{"jsonrpc":"2.0","id":{},"result":{{"a":""#, call.request["id"]);
+            call.send_fragment(start + &"x".repeat(3 * RESULT_BYTES));
+            std::future::pending().await
+        });
+        upstreams.push(upstream);
+    }
+    let (_gateway, client) = lab.connect(Via::Stdio).await;
+    for index in 0..upstreams.len() {
+        drop(client.begin(index.into(), "tools/call", json!({"name": format!("up{index}__get_item")})).await);
+    }
+    client.received.first(|message| message.to_string().contains("stopped coming halfway")).await;
 }

@@ -78,4 +78,8 @@ async fn params_that_do_not_fit_are_told_from_an_unknown_method() {
     {
         assert_eq!(client.request(method, json!({})).await.error()["code"], code, "{method}");
     }
+    let answer = client.call("up__get_item", "{}".into()).await;
+    assert!(answer.text().ends_with("`arguments` must be an object"), "{answer:?}");
+    client.send_raw(r#"{"jsonrpc":"2.0","id":null,"method":"ping"}"#).await;
+    client.received.first(|message| message["error"]["code"] == -32600).await;
 }

@@ -136,3 +136,24 @@ async fn an_unreadable_reply_fails_its_call_at_once(back: Via) {
     }
     rig.client.call("up__create_item", json!({})).await.ran();
 }
+
+#[tokio::test]
+async fn nulls_are_left_out_where_the_protocol_defines_the_members() {
+    let Rig { upstream, client, .. } = &Rig::new(Via::Stdio, Via::Stdio).await;
+    let data = json!({"a": null});
+    let block = |nulls: bool| {
+        let mut block = json!({"type": "resource", "resource": {"uri": "x://a", "text": "null"}, "_meta": data});
+        if nulls {
+            (block["annotations"], block["resource"]["mimeType"]) = (Value::Null, Value::Null);
+        }
+        block
+    };
+    upstream.answers("get_item", json!({"content": [block(true)], "structuredContent": data}));
+    let result = client.call("up__get_item", json!({})).await.result();
+    assert_eq!((&result["content"][0], &result["structuredContent"]), (&block(false), &data));
+
+    upstream
+        .answers("prompts/get", json!({"description": null, "messages": [{"role": "user", "content": block(true)}]}));
+    let prompt = client.request("prompts/get", json!({"name": "up__p"})).await.result();
+    assert_eq!(prompt, json!({"messages": [{"role": "user", "content": block(false)}]}));
+}

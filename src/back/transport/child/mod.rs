@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::launch::Launch;
 use self::output::Output;
-use self::pipes::{Pipes, Signs};
+use self::pipes::{ExitSignals, Pipes};
 use super::interface::{Opened, Process, Transport};
 use crate::back::switchboard::Switchboard;
 use crate::config::ChildConfig;
@@ -51,8 +51,8 @@ impl Transport for ChildTransport {
         };
         let output = Arc::new(Output::new(&board.upstream, launch.secrets));
         let (unwanted, gone) = (CancellationToken::new(), CancellationToken::new());
-        let signs = Signs { unwanted: unwanted.clone(), gone: gone.clone() };
-        let channel = Box::new(Pipes::new(stdin, stdout, board.clone(), output.clone(), signs));
+        let signals = ExitSignals { unwanted: unwanted.clone(), gone: gone.clone() };
+        let channel = Box::new(Pipes::new(stdin, stdout, board.clone(), output.clone(), signals));
         let wanted = unwanted.clone().drop_guard();
         let watcher = tokio::spawn(async move {
             let logging = tokio::spawn(output.clone().log_stderr(stderr));

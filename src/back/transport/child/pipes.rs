@@ -42,7 +42,7 @@ struct Input {
 }
 
 /// What the reader needs to know about the process, and to tell it.
-pub(super) struct Signs {
+pub(super) struct ExitSignals {
     /// Fired by the reader: a process that has closed its output is of no use, even if it lives on.
     pub unwanted: CancellationToken,
     /// The process has exited. A grandchild may hold its output open.
@@ -55,14 +55,14 @@ impl Pipes {
         stdout: ChildStdout,
         board: Arc<Switchboard>,
         log: Arc<Output>,
-        signs: Signs,
+        signals: ExitSignals,
     ) -> Self {
         let input = Input { pipe: stdin.into(), moved_at: Instant::now().into(), board: board.clone() };
         let output_ended = CancellationToken::new();
-        let at_the_end = (output_ended.clone().drop_guard(), signs.unwanted.drop_guard());
+        let at_the_end = (output_ended.clone().drop_guard(), signals.unwanted.drop_guard());
         tokio::spawn(async move {
             let _at_the_end = at_the_end;
-            read(UntilGone { stdout, gone: Box::pin(signs.gone.cancelled_owned()) }, &board, &log).await;
+            read(UntilGone { stdout, gone: Box::pin(signals.gone.cancelled_owned()) }, &board, &log).await;
         });
         Self { input: Some(Arc::new(input)), output_ended }
     }
@@ -137,7 +137,9 @@ async fn read(stdout: UntilGone, board: &Arc<Switchboard>, log: &Output) {
 }
 
 fn is_noise(garbled: &Garbled) -> bool {
-    garbled.problem != Unreadable::TooLong && !garbled.outline.is_reply() && !garbled.outline.is_request()
+    !matches!(garbled.problem, Unreadable::TooLong | Unreadable::Stalled)
+        && !garbled.outline.is_reply()
+        && !garbled.outline.is_request()
 }
 
 /// A `print` with no line break buries the next reply. A debug copy of a reply looks the same, so the call fails

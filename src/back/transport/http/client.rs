@@ -174,8 +174,8 @@ impl HttpClient {
 }
 
 fn headers_of(exchange: &Exchange) -> HeaderMap {
-    let mut headers = HeaderMap::from_iter(exchange.errand.headers.iter().cloned());
-    let traceparent = exchange.errand.client.as_ref().and_then(|client| client.meta.text(Key::Traceparent));
+    let mut headers = HeaderMap::from_iter(exchange.options.headers.iter().cloned());
+    let traceparent = exchange.options.client.as_ref().and_then(|client| client.meta.text(Key::Traceparent));
     if let Some(Ok(value)) = traceparent.map(|text| HeaderValue::from_str(&text)) {
         headers.insert("traceparent", value);
     }
@@ -188,7 +188,8 @@ async fn read_reply(mut response: Response) -> Result<Message, Fault> {
         return Err(unreadable(Unreadable::TooLong));
     }
     let mut body = Collector::for_upstream(limits::MESSAGE_BYTES);
-    while let Some(chunk) = response.chunk().await.map_err(|error| Fault::Broken(describe(error)))? {
+    let broken = |error| Fault::Broken(describe(error));
+    while let Some(chunk) = body.await_more(response.chunk()).await.map_err(unreadable)?.map_err(broken)? {
         body.push(&chunk).await.map_err(unreadable)?;
     }
     Message::read(body.take(), Sender::Upstream).await.map_err(|garbled| unreadable(garbled.problem))

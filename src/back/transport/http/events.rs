@@ -37,21 +37,24 @@ impl Events {
             let mut unread = &self.unread[..];
             let read = self.reader.next(&mut unread).await;
             self.unread = self.unread.slice_ref(unread);
-            match read {
+            let problem = match read {
                 Ok(Some(event)) => return Ok(Some(sort(event, &self.board, self.origin.as_ref()).await)),
-                Ok(None) => match self.response.chunk().await {
-                    Ok(Some(chunk)) => self.unread = chunk,
-                    Ok(None) => return Ok(None),
-                    Err(error) => return Err(Error::Body(error.without_url().into())),
-                },
-                Err(problem) => {
-                    tracing::warn!("upstream '{}' sent a message that was dropped: {problem}", self.board.upstream);
-                    if self.origin.is_some() {
-                        self.board.fail(self.origin.as_ref(), format!("its reply cannot be read: {problem}")).await;
+                Ok(None) => match self.reader.data().await_more(self.response.chunk()).await {
+                    Ok(Ok(Some(chunk))) => {
+                        self.unread = chunk;
+                        continue;
                     }
-                    return Err(Error::Body(problem.into()));
-                }
+                    Ok(Ok(None)) => return Ok(None),
+                    Ok(Err(error)) => return Err(Error::Body(error.without_url().into())),
+                    Err(problem) => problem,
+                },
+                Err(problem) => problem,
+            };
+            tracing::warn!("upstream '{}' sent a message that was dropped: {problem}", self.board.upstream);
+            if self.origin.is_some() {
+                self.board.fail(self.origin.as_ref(), format!("its reply cannot be read: {problem}")).await;
             }
+            return Err(Error::Body(problem.into()));
         }
     }
 }
