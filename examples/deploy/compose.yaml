@@ -17,7 +17,8 @@ x-gateway: &gateway
     AGENT_TOKEN: ${AGENT_TOKEN:?}
     REEFLEX_CORE_TOKEN: ${CORE_TOKEN:?}
     REEFLEX_MCP_ADMIN_TOKEN: ${ADMIN_TOKEN:?}
-  volumes: ["./reeflex-mcp.yaml:/etc/reeflex-mcp/reeflex-mcp.yaml:ro"]
+  # Responses to slow clients may wait in /tmp.
+  volumes: ["./reeflex-mcp.yaml:/etc/reeflex-mcp/reeflex-mcp.yaml:ro", /tmp]
   networks: [front, decisions, upstreams]
   depends_on:
     core: { condition: service_healthy }

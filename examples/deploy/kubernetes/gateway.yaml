@@ -33,6 +33,7 @@ spec:
             - name: REEFLEX_MCP_ADMIN_TOKEN
               valueFrom: { secretKeyRef: { name: reeflex, key: ADMIN_TOKEN } }
           volumeMounts:
+            - { name: tmp, mountPath: /tmp }
             - { name: config, mountPath: /etc/reeflex-mcp, readOnly: true }
           startupProbe:
             httpGet: { path: /healthz, port: http }
@@ -58,6 +59,9 @@ spec:
       volumes:
         - name: config
           configMap: { name: gateway }
+        # Responses to slow clients may wait here.
+        - name: tmp
+          emptyDir: { sizeLimit: 2Gi }
 ---
 apiVersion: v1
 kind: Service
