@@ -1,7 +1,7 @@
 //! A peer that stops reading is slowed down or cut off. Memory stays bounded, and every call is told the truth.
 
 use futures::future::join_all;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use super::process::{Usage, start};
@@ -9,8 +9,10 @@ use crate::service::web::{get_item, message, opening};
 use crate::support::{Gateway, Hello, Lab, Upstream, Via, http_client, patiently};
 
 const RESULT_BYTES: usize = 10_000_000;
-/// The budget for results, one message beyond it, and the process itself.
-const ALLOWED_KIB: usize = (128 + 32 + 80) << 10;
+/// Their results alone would take 380 MiB.
+const CALLS: usize = 40;
+/// The budget for results, one message beyond it, and room for the process, its connections and its allocator.
+const ALLOWED_KIB: usize = (128 + 32 + 170) << 10;
 
 /// A lab whose upstream reads through a `cat`, which `pause_input` can stop.
 async fn with_pausable_upstream() -> (Lab, Upstream) {
@@ -79,7 +81,6 @@ async fn calls_that_never_reached_a_stuck_upstream_are_told_that_they_did_not_ru
 
 #[tokio::test]
 async fn a_stdio_client_that_pauses_gets_every_answer() {
-    const CALLS: usize = 28;
     let (lab, upstream) = Lab::with_upstream(Via::Stdio).await;
     answer_with_large_results(&upstream);
     let mut gateway = start(&lab, Via::Stdio, "");
@@ -99,7 +100,7 @@ async fn a_stdio_client_that_pauses_gets_every_answer() {
 }
 
 /// Makes more calls than there is memory for, reads no result, and then has one more call served.
-async fn leave_results_unread(lab: &Lab, upstream: &Upstream) -> (Gateway, Vec<reqwest::Response>) {
+async fn leave_results_unread(lab: &Lab, upstream: &Upstream, calls: usize) -> (Gateway, Vec<reqwest::Response>) {
     answer_with_large_results(upstream);
     let mut gateway = start(lab, Via::Http, "");
     let (client, url, http) = (gateway.client(Hello::default()).await, gateway.url("/mcp").await, http_client());
@@ -108,7 +109,7 @@ async fn leave_results_unread(lab: &Lab, upstream: &Upstream) -> (Gateway, Vec<r
         call["id"] = id.into();
         http.post(&url).header("mcp-session-id", client.session_id().unwrap()).json(&call).send().await.unwrap()
     };
-    let unread = patiently(join_all((0..24).map(call))).await;
+    let unread = patiently(join_all((0..calls).map(call))).await;
     assert_eq!(client.call("up__get_item", json!({})).await.ran().text().len(), RESULT_BYTES);
     assert!(Usage::of(&gateway).peak_kib < ALLOWED_KIB, "{:?}", Usage::of(&gateway));
     (gateway, unread)
@@ -117,10 +118,13 @@ async fn leave_results_unread(lab: &Lab, upstream: &Upstream) -> (Gateway, Vec<r
 #[tokio::test]
 async fn slow_http_clients_hold_up_nobody_and_lose_nothing() {
     let (lab, upstream) = Lab::with_upstream(Via::Stdio).await;
-    let (_gateway, unread) = leave_results_unread(&lab, &upstream).await;
+    // Only just more than fit, since a client that reads nothing for 30 seconds is cut off in any case.
+    let (_gateway, unread) = leave_results_unread(&lab, &upstream, 15).await;
+    let text = vec![b'x'; RESULT_BYTES];
     for body in join_all(unread.into_iter().map(reqwest::Response::bytes)).await {
-        let answer: Value = serde_json::from_slice(&body.unwrap()).unwrap();
-        assert_eq!(answer["result"]["content"][0]["text"].as_str().unwrap().len(), RESULT_BYTES);
+        let body = body.unwrap();
+        let start = body.windows(4).position(|bytes| bytes == b"xxxx").unwrap();
+        assert!(body[start..].starts_with(&[&text[..], b"\"}]"].concat()));
     }
 }
 
@@ -128,7 +132,7 @@ async fn slow_http_clients_hold_up_nobody_and_lose_nothing() {
 async fn with_no_temporary_folder_http_clients_that_never_read_are_cut_off() {
     let (mut lab, upstream) = Lab::with_upstream(Via::Stdio).await;
     lab.env.insert("TMPDIR", lab.scratch.project.join("missing").display().to_string());
-    let (gateway, _unread) = leave_results_unread(&lab, &upstream).await;
+    let (gateway, _unread) = leave_results_unread(&lab, &upstream, CALLS).await;
     gateway.logs("its client has stopped reading").await;
 }
 
