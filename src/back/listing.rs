@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::method::Method;
+use crate::support::limits;
 use crate::wire::bridge::{Prompt, Resource, ResourceTemplate};
 use crate::wire::{Json, JsonRef, JsonWriter, Key, Kind};
 
@@ -37,7 +38,10 @@ impl Listing {
         let without = |unwanted: &str| {
             let mut out = JsonWriter::with_capacity(item.len());
             out.object(|out| {
-                out.members_without_nulls(item.view().members().filter(|(name, _)| !name.is_text(unwanted)))
+                out.members_without_nulls(
+                    item.view().members().filter(|(name, _)| !name.is_text(unwanted)),
+                    limits::JSON_DEPTH,
+                )
             });
             out.finish()
         };

@@ -22,8 +22,6 @@ use crate::wire::{Answer, Fields, Json, Key, Kind, RpcError};
 
 /// A brief wait lets quick optional upstreams have their instructions in the handshake.
 const HANDSHAKE_PATIENCE: Duration = Duration::from_millis(500);
-/// What a later leg of a request adds to its params.
-const LEG_MEMBERS: [Key; 2] = [Key::InputResponses, Key::RequestState];
 
 pub(super) struct Methods<'a> {
     pub session: &'a Session,
@@ -84,7 +82,8 @@ impl Methods<'_> {
 
     /// A legacy client knows no `input_required`, so we play its rounds for it. Each is governed as a call of its own.
     async fn call_tool(&self, params: Fields) -> Outcome {
-        let (runtime, mut call) = (&self.session.runtime, ToolCall::from_params(with_name_and_arguments(params)?));
+        check_call(&params)?;
+        let (runtime, mut call) = (&self.session.runtime, ToolCall::from_params(params));
         for _ in 0..relay::MAX_ROUNDS {
             let may_go_on = !self.client.is_modern() && runtime.snapshot().upstreams.may_ask_for_input();
             let next_leg = may_go_on.then(|| call.clone());
@@ -153,15 +152,17 @@ impl Methods<'_> {
         Ok(merged::items(&snapshot.upstreams, listing, self.client).await)
     }
 
-    async fn get_prompt(&self, params: Fields) -> Outcome {
-        let params = with_name_and_arguments(params)?;
+    async fn get_prompt(&self, mut params: Fields) -> Outcome {
+        check_call(&params)?;
+        params.keep_only(&[Key::Name, Key::Arguments, Key::InputResponses, Key::RequestState]);
         let (_slot, snapshot) = (self.session.runtime.admit()?, self.session.runtime.snapshot());
         Ok(Relay { upstreams: &snapshot.upstreams, client: self.client }.get_prompt(params).await?)
     }
 
-    async fn read_resource(&self, params: Fields) -> Outcome {
+    async fn read_resource(&self, mut params: Fields) -> Outcome {
         required(&params, Key::Uri, Kind::String)?;
-        let params = in_any_leg(params, &[Key::Uri])?;
+        check_later_leg(&params)?;
+        params.keep_only(&[Key::Uri, Key::InputResponses, Key::RequestState]);
         let (_slot, snapshot) = (self.session.runtime.admit()?, self.session.runtime.snapshot());
         Ok(Relay { upstreams: &snapshot.upstreams, client: self.client }.read_resource(params).await?)
     }
@@ -217,17 +218,15 @@ impl Methods<'_> {
     }
 }
 
-/// The params of a call to a tool or a prompt.
-fn with_name_and_arguments(params: Fields) -> Outcome {
-    required(&params, Key::Name, Kind::String)?;
-    optional(&params, Key::Arguments, Kind::Object)?;
-    in_any_leg(params, &[Key::Name, Key::Arguments])
+/// Checks the params of a call to a tool or a prompt.
+fn check_call(params: &Fields) -> Result<(), Problem> {
+    required(params, Key::Name, Kind::String)?;
+    optional(params, Key::Arguments, Kind::Object)?;
+    check_later_leg(params)
 }
 
-/// The params with only these members, and those of a later leg.
-fn in_any_leg(mut params: Fields, members: &[Key]) -> Outcome {
-    optional(&params, Key::InputResponses, Kind::Object)?;
-    optional(&params, Key::RequestState, Kind::String)?;
-    params.keep_only(&[members, &LEG_MEMBERS].concat());
-    Ok(params)
+/// Checks what a later leg of a request adds to its params.
+fn check_later_leg(params: &Fields) -> Result<(), Problem> {
+    optional(params, Key::InputResponses, Kind::Object)?;
+    optional(params, Key::RequestState, Kind::String)
 }

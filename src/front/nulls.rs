@@ -17,7 +17,7 @@ pub(super) async fn without_nulls(mut result: Fields) -> Fields {
         let copied = Effort::scanning(value.len() * LEVELS).spend(move || {
             has_null(value.view(), LEVELS).then(|| {
                 let mut out = JsonWriter::with_capacity(value.len());
-                copy(value.view(), LEVELS, &mut out);
+                out.without_nulls(value.view(), LEVELS);
                 out.finish_within(&FROM_UPSTREAMS)
             })
         });
@@ -28,24 +28,10 @@ pub(super) async fn without_nulls(mut result: Fields) -> Fields {
     result
 }
 
-fn levels_under(key: JsonRef<'_>, levels: usize) -> usize {
-    if key.is_text("_meta") { 0 } else { levels - 1 }
-}
-
+/// Whether the copy would differ. Most content that has the word has it only in its text.
 fn has_null(value: JsonRef<'_>, levels: usize) -> bool {
-    levels > 0
-        && (value.items().any(|item| has_null(item, levels - 1))
-            || value.members().any(|(key, value)| value.is(Kind::Null) || has_null(value, levels_under(key, levels))))
-}
-
-fn copy(value: JsonRef<'_>, levels: usize, out: &mut JsonWriter) {
-    match value.kind() {
-        Kind::Array if levels > 0 => out.array(|out| value.items().for_each(|item| copy(item, levels - 1, out))),
-        Kind::Object if levels > 0 => out.object(|out| {
-            for (key, value) in value.members().filter(|(_, value)| !value.is(Kind::Null)) {
-                copy(value, levels_under(key, levels), out.same_key(key));
-            }
-        }),
-        _ => out.value(value),
-    }
+    let in_member = |(key, value): (JsonRef<'_>, JsonRef<'_>)| {
+        value.is(Kind::Null) || !key.is_text("_meta") && has_null(value, levels - 1)
+    };
+    levels > 0 && (value.items().any(|item| has_null(item, levels - 1)) || value.members().any(in_member))
 }

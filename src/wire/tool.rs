@@ -8,6 +8,7 @@ use std::borrow::Cow;
 
 use super::bridge::{Icon, ToolAnnotations};
 use super::{Json, JsonRef, JsonWriter, Kind, Mirror};
+use crate::support::limits;
 
 const HINTS: [&str; 5] = ["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
 const ICON_MEMBERS: [&str; 4] = ["src", "mimeType", "sizes", "theme"];
@@ -126,7 +127,7 @@ impl<'a> Reading<'a> {
     fn copy_tidied(&mut self, value: JsonRef<'_>, known: &[&str], out: &mut JsonWriter) {
         let mut members = value.flattened().flat_map(JsonRef::members);
         if members.all(|(key, value)| value.is(Kind::Null) || known.iter().any(|known| key.is_text(known))) {
-            out.without_nulls(value);
+            out.without_nulls(value, limits::JSON_DEPTH);
         } else {
             self.is_extended = true;
             out.value(value);

@@ -16,7 +16,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::DropGuard;
 
-use super::spool::Spool;
+use super::spool::{PIECE_BYTES, Spool};
 use crate::support::budget::FROM_UPSTREAMS;
 use crate::support::limits;
 use crate::wire::bridge::RequestId;
@@ -24,7 +24,6 @@ use crate::wire::{Encoded, Message, OutboxReader, RpcError};
 
 pub(super) const EVENT_STREAM: &str = "text/event-stream";
 pub(super) const JSON: &str = "application/json";
-const PIECE_BYTES: usize = 128 << 10;
 /// A quick answer leaves in one write with its headers. A slow one lets them go ahead.
 const FIRST_MESSAGE_PATIENCE: Duration = Duration::from_millis(100);
 /// A client that reads a message this fast is not worth a file.

@@ -9,7 +9,8 @@ use tokio::io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt};
 use crate::support::budget::{Budget, Lease};
 use crate::support::limits;
 
-const PIECE_BYTES: usize = 128 << 10;
+/// How much of a response is handed to its connection at a time, from memory or from a file.
+pub(super) const PIECE_BYTES: usize = 128 << 10;
 
 /// Nobody ever waits for this one.
 static ON_DISK: Budget = Budget::new(limits::SPOOLED_BYTES, Duration::ZERO);

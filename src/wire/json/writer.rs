@@ -65,21 +65,25 @@ impl JsonWriter {
         outcome
     }
 
-    /// A copy of `value` without the members that are null, at any depth outside a `_meta`.
-    pub(in crate::wire) fn without_nulls(&mut self, value: JsonRef<'_>) {
+    /// A copy of `value` without the members that are null, down to `levels` objects and arrays, and outside a `_meta`.
+    pub(crate) fn without_nulls(&mut self, value: JsonRef<'_>, levels: usize) {
         match value.kind() {
-            Kind::Array => self.array(|out| value.items().for_each(|item| out.without_nulls(item))),
-            Kind::Object => self.object(|out| out.members_without_nulls(value.members())),
+            Kind::Array if levels > 0 => {
+                self.array(|out| value.items().for_each(|item| out.without_nulls(item, levels - 1)));
+            }
+            Kind::Object if levels > 0 => self.object(|out| out.members_without_nulls(value.members(), levels - 1)),
             _ => self.value(value),
         }
     }
 
-    pub(crate) fn members_without_nulls<'a>(&mut self, members: impl Iterator<Item = (JsonRef<'a>, JsonRef<'a>)>) {
+    /// `levels` counts from the members' values.
+    pub(crate) fn members_without_nulls<'a>(
+        &mut self,
+        members: impl Iterator<Item = (JsonRef<'a>, JsonRef<'a>)>,
+        levels: usize,
+    ) {
         for (key, value) in members.filter(|(_, value)| !value.is(Kind::Null)) {
-            match key.is_text("_meta") {
-                true => self.same_key(key).value(value),
-                false => self.same_key(key).without_nulls(value),
-            }
+            self.same_key(key).without_nulls(value, if key.is_text("_meta") { 0 } else { levels });
         }
     }
 
