@@ -15,7 +15,7 @@ EXAMPLE = programs.REPOSITORY / "examples/resume.py"
 
 
 def test_the_manual_shows_the_examples_own_code():
-    [shown] = re.findall(r"```python\n(.*?)```", (programs.REPOSITORY / "docs/programs.md").read_text(), re.DOTALL)
+    [shown] = re.findall(r"```python\n(.*?)```", (programs.REPOSITORY / "docs/reference/programs.md").read_text(), re.DOTALL)
     assert shown in EXAMPLE.read_text()
 
 

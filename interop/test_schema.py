@@ -28,7 +28,7 @@ def test_the_example_is_valid_with_and_without_its_optional_blocks(validator):
 
 
 def test_the_manual_names_every_key_and_its_examples_are_valid(validator):
-    page = (REPOSITORY / "docs/configuration.md").read_text()
+    page = (REPOSITORY / "docs/reference/configuration.md").read_text()
     for section in [validator.schema, *validator.schema["$defs"].values()]:
         for key in section.get("properties", {}):
             assert re.search(rf"[`.]{key}[`.]", page), key

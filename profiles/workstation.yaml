@@ -1,5 +1,5 @@
 # For a person's own machine: routine work runs, and a person is asked before what cannot be undone or reaches others.
-# docs/rules.md says how rules match, and docs/classification.md what each fact means.
+# docs/reference/rules.md says how rules match, and docs/reference/classification.md what each fact means.
 
 # These come before your own rules, and nothing lifts them.
 always:

@@ -20,7 +20,7 @@
 //! ```
 //!
 //! This crate turns on three features of `serde_json`, and Cargo then turns them on for your whole program:
-//! `arbitrary_precision`, `preserve_order` and `raw_value`. `docs/library.md` says what that changes.
+//! `arbitrary_precision`, `preserve_order` and `raw_value`. `docs/reference/library.md` says what that changes.
 
 mod approver;
 mod audit;

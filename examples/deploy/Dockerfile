@@ -1,4 +1,4 @@
-# Build from the repository's root: docker build -f examples/deploy/Dockerfile -t reeflex-mcp:0.2.0 .
+# Build from the repository's root: docker build -f examples/deploy/Dockerfile -t reeflex-mcp:0.3.0 .
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .

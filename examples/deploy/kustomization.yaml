@@ -13,4 +13,4 @@ configMapGenerator:
 images:
   - name: reeflex-mcp
     newName: registry.example/reeflex-mcp
-    newTag: 0.2.0
+    newTag: 0.3.0

@@ -11,10 +11,9 @@ use crate::config::{Config, ConfigFile, yaml};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let manual = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = manual
-        .filter(|path| path.is_file())
-        .chain(["README.md", "examples/deploy/README.md"].map(|page| root.join(page)));
+    let files_in = |folder| std::fs::read_dir(root.join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let manual = ["docs", "docs/guides", "docs/reference"].into_iter().flat_map(files_in).filter(|path| path.is_file());
+    let paths = manual.chain(["README.md", "examples/deploy/README.md"].map(|page| root.join(page)));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
