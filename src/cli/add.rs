@@ -19,9 +19,9 @@ use crate::support::text::escape;
     after_help = "Example:\n  reeflex-mcp add filesystem --command npx -y @modelcontextprotocol/server-filesystem /data"
 )]
 pub(super) struct Args {
-    /// Its tools appear as NAME__tool
+    /// A name for the server; its tools appear as NAME__tool
     name: String,
-    /// The program and its arguments, as typed
+    /// The server's program and its arguments
     #[arg(long, value_name = "ARGV", num_args = 1.., allow_hyphen_values = true)]
     command: Vec<String>,
     /// The same as --command, for a server whose last flags are also flags of `add`
@@ -30,19 +30,19 @@ pub(super) struct Args {
     /// The endpoint of a streamable HTTP server
     #[arg(long)]
     url: Option<String>,
-    /// The variable that holds its bearer token
+    /// The variable that holds the server's bearer token
     #[arg(long, value_name = "VARIABLE", requires = "url")]
     token_env: Option<String>,
-    /// It signs in through a browser, with `reeflex-mcp login`
+    /// The server needs a sign-in through a browser, with `reeflex-mcp login`
     #[arg(long, requires = "url", conflicts_with = "token_env")]
     login: bool,
-    /// Chooses the mapping [default: the starter for a well-known server, or else NAME]
+    /// The name of the mapping to use [default: the starter for a well-known server, or else NAME]
     #[arg(long)]
     system: Option<String>,
-    /// production, staging or dev [default: production]
+    /// What the server reaches: production, staging or dev [default: production]
     #[arg(long, value_name = "NAME")]
     environment: Option<Environment>,
-    /// Let the gateway start without it
+    /// Let the gateway start while this server is down
     #[arg(long)]
     optional: bool,
     #[command(flatten)]

@@ -9,6 +9,7 @@ use crate::support::error::Result;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  source <(reeflex-mcp completions bash)")]
 pub(super) struct Args {
+    /// The shell to write the script for
     shell: clap_complete::Shell,
 }
 

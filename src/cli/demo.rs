@@ -14,7 +14,7 @@ use crate::support::text::escape;
 const DRAFTS: usize = 25;
 const PLAN: &str = "Ship on Friday.";
 
-/// Watch a call allowed, one denied, and one held and then approved, on scratch data
+/// Show an allowed call, a denied call and an approved call, on scratch data
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  reeflex-mcp demo")]
 pub(super) struct Args {}

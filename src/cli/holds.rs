@@ -58,7 +58,7 @@ enum Action {
         /// Also cover later calls of the same narrow kind for this long, such as 30m, 8h or 7d
         #[arg(long = "for", value_name = "TIME", value_parser = term)]
         term: Option<GrantTerm>,
-        /// The same, until `reeflex-mcp grants revoke`
+        /// Also cover later calls of the same narrow kind, until `reeflex-mcp grants revoke`
         #[arg(long, conflicts_with = "term")]
         always: bool,
         #[command(flatten)]
@@ -92,7 +92,7 @@ struct Word {
     /// Who is deciding; a remote core needs it, with REEFLEX_APPROVER_TOKEN [default: your user name]
     #[arg(long = "as", value_name = "NAME")]
     approver: Option<String>,
-    /// Why. It is kept with the hold, and a rejected agent is told
+    /// Your reason, which is kept with the hold and told to a rejected agent
     #[arg(long)]
     reason: Option<String>,
 }

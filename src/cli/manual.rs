@@ -1,5 +1,10 @@
 //! Tests that keep the README, the manual and the help true to the code.
 
+mod commands;
+mod keys;
+mod links;
+
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
@@ -9,12 +14,33 @@ use super::Cli;
 use crate::classify::Mapping;
 use crate::config::{Config, ConfigFile, yaml};
 
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Git may check a file out with CRLF line endings.
+fn read(path: &Path) -> String {
+    let text = std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    text.replace("\r\n", "\n")
+}
+
+/// The files with this extension in `folder`, at any depth.
+fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            files.extend(files_under(&path, extension));
+        } else if path.extension().is_some_and(|own| own == extension) {
+            files.push(path);
+        }
+    }
+    files
+}
+
 fn pages() -> Vec<(PathBuf, String)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let files_in = |folder| std::fs::read_dir(root.join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let manual = ["docs", "docs/guides", "docs/reference"].into_iter().flat_map(files_in).filter(|path| path.is_file());
-    let paths = manual.chain(["README.md", "examples/deploy/README.md"].map(|page| root.join(page)));
-    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+    let mut paths = files_under(&in_repository("docs"), "md");
+    paths.extend(["README.md", "CHANGELOG.md", "examples/deploy/README.md"].map(in_repository));
+    paths.into_iter().map(|path| (path.clone(), read(&path))).collect()
 }
 
 /// The first group of each match in each page.
@@ -81,11 +107,12 @@ fn every_config_and_mapping_in_the_manual_loads() {
 }
 
 #[test]
-fn every_link_and_source_path_in_the_manual_leads_somewhere() {
-    for (page, target) in excerpts(r"\]\(([^):#]+)[)#]") {
-        assert!(page.with_file_name(&target).exists(), "{}: {target}", page.display());
-    }
-    for (page, path) in excerpts(r"`((?:src|tests|interop|benches|examples)/[\w./-]*)`") {
-        assert!(Path::new(env!("CARGO_MANIFEST_DIR")).join(&path).exists(), "{}: {path}", page.display());
-    }
+fn the_table_of_starters_has_each_one_and_no_other() {
+    let page = read(&in_repository("docs/reference/mappings.md"));
+    let (_, table) = page.split_once("| System | Written from |").unwrap();
+    let rows = table.lines().take_while(|line| !line.starts_with('#'));
+    let listed: BTreeSet<_> = rows.filter_map(|row| row.split('`').nth(1)).collect();
+    let files = files_under(&in_repository("mappings"), "yaml");
+    let built_in: BTreeSet<_> = files.iter().map(|file| file.file_stem().unwrap().to_str().unwrap()).collect();
+    assert_eq!(listed, built_in);
 }

@@ -47,7 +47,7 @@ use self::shared::{client_variables, config_flag};
 use crate::support::error::{Context, Result};
 use crate::support::log;
 
-/// An MCP gateway that asks reeflex-core before every tool call: allow, deny, or hold for a person.
+/// An MCP gateway that asks a core about every tool call: allow, deny, or hold for a person.
 ///
 /// With no command, it serves the upstreams of a config file.
 #[derive(Debug, Parser)]

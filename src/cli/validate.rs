@@ -21,7 +21,7 @@ use crate::support::masking::masked;
 use crate::support::text::escape;
 use crate::wire::Tool;
 
-/// Check the config, mappings, lock, rules and policy, with no secret, core or server
+/// Check the config, mappings, pins, rules and policy; it needs no secret, core or server
 #[derive(Debug, clap::Args)]
 #[command(after_help = "It starts nothing and writes nothing. The names of tools come from reeflex-mcp.lock.\n\n\
     Example:\n  reeflex-mcp validate --strict")]

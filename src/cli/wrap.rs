@@ -17,13 +17,13 @@ use crate::support::scalars::Seconds;
     after_help = "Example:\n  reeflex-mcp wrap --mode enforce -- npx -y @modelcontextprotocol/server-filesystem /data"
 )]
 pub(super) struct Args {
-    /// Chooses the mapping [default: the starter for a well-known server, or else the program's name]
+    /// The name of the mapping to use [default: the starter for a well-known server, or else the program's name]
     #[arg(long)]
     system: Option<String>,
-    /// How strictly the policy reads
+    /// What the server reaches: production, staging or dev
     #[arg(long, ignore_case = true, default_value = "production")]
     environment: Environment,
-    /// Record verdicts, or obey them [default: REEFLEX_MODE, or observe]
+    /// `observe` only records verdicts, and `enforce` obeys them [default: REEFLEX_MODE, or observe]
     #[arg(long, ignore_case = true)]
     mode: Option<Mode>,
     #[command(flatten)]

@@ -26,7 +26,7 @@ pub(crate) struct ConsoleSection {
     pub oidc: OidcSection,
     /// The groups whose members may sign in.
     pub approvers: Words,
-    /// Seconds until a person must sign in again. The default is 8 hours.
+    /// Seconds until a person must sign in again. The default is 28800, which is 8 hours.
     pub session_lifetime: Option<Seconds>,
     pub tls: Option<TlsFiles>,
 }

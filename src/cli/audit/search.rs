@@ -28,16 +28,16 @@ const COLUMNS: [(&str, usize); 7] =
 pub(super) struct Args {
     #[command(flatten)]
     files: FileArgs,
-    /// The caller's name, agent id or session id; `*` stands for any text
+    /// Only this caller, by name, agent id or session id; `*` stands for any text
     #[arg(long, value_name = "NAME")]
     agent: Option<NamePattern>,
-    /// The tool's own or full name, a prompt's name or a resource's URI; `*` stands for any text
+    /// Only this tool (by its own or full name), prompt or resource URI; `*` stands for any text
     #[arg(long, value_name = "NAME")]
     tool: Option<NamePattern>,
-    /// read, create, update, delete, execute, transact or emit
+    /// Only calls with this verb: read, create, update, delete, execute, transact or emit
     #[arg(long)]
     verb: Option<Verb>,
-    /// production, staging or dev
+    /// Only calls in this environment: production, staging or dev
     #[arg(long)]
     environment: Option<Environment>,
     /// From this date, time or age, such as 2026-11-01, 2026-11-01T14:00 or 30d; in UTC unless it has an offset

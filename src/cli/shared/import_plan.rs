@@ -19,7 +19,7 @@ pub(crate) struct ImportFlags {
     /// One config file for every chosen client [default: REEFLEX_MCP_CONFIG, or a file for each client]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// production, staging or dev [default: production; asked on a terminal]
+    /// What the servers reach: production, staging or dev [default: production; asked on a terminal]
     #[arg(long, value_name = "NAME")]
     environment: Option<Environment>,
     /// The URL of reeflex-core, or `local` [default: REEFLEX_CORE_URL, one on 127.0.0.1:8080, or local]
