@@ -7,11 +7,11 @@ use super::shared::config_flag::{ConfigFlag, DEFAULT_PATH};
 use super::shared::notices::warn;
 use super::shared::output::say;
 use super::shared::reload_flags::ReloadFlags;
-use crate::config::login_command;
+use crate::config::{DEFAULT_CORE_URL, login_command};
 use crate::decision::Environment;
 use crate::lifecycle::{self, NewEndpoint, NewUpstream};
 use crate::support::error::{Error, Result};
-use crate::support::text::escape;
+use crate::support::text::{escape, shell_word};
 
 /// Add an upstream to the gateway's config, and reload a running gateway
 #[derive(Debug, clap::Args)]
@@ -116,8 +116,15 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     };
     let gateway = args.reload.url()?;
     let config = lifecycle::absolute(&args.config.find()?.unwrap_or_else(|| PathBuf::from(DEFAULT_PATH)))?;
+    let is_new = !config.exists();
     let warnings = lifecycle::add(new, &config)?;
     say!("registered upstream '{}' in {}", escape(&args.name), escape(&config.to_string_lossy()));
+    if is_new {
+        say!(
+            "That file is new. It is in observe mode, and expects reeflex-core at {DEFAULT_CORE_URL}. \
+             To use the bundled core instead, set `core: local` there."
+        );
+    }
     if !args.optional {
         say!(
             "It is required: whenever it does not answer, the gateway will not start, and no server behind it will work. \
@@ -129,5 +136,7 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     if args.login {
         say!("Now sign in: {}", login_command(&args.name, Some(&config)));
     }
+    let (name, flag) = (shell_word(&args.name), args.config.as_typed());
+    say!("To see how its tools will be treated: reeflex-mcp tools {name}{flag}");
     Ok(ExitCode::SUCCESS)
 }

@@ -93,7 +93,8 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         Some(Freeze { since, by }) if args.json => output::json(&json!({ "frozen": true, "since": since, "by": by }))?,
         None if args.json => output::json(&json!({ "frozen": false }))?,
         Some(Freeze { since, by }) => {
-            say!("Freeze is on, set by {} at {since}: in enforce mode, every call but reads is denied.", escape(by));
+            let by = escape(by);
+            say!("Freeze is on, set by {by} at {since:.0}: in enforce mode, every call but reads is denied.");
         }
         None => say!("Freeze is off: the policy decides each call."),
     }

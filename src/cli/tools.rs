@@ -11,6 +11,7 @@ use super::shared::name_warnings;
 use super::shared::output::{self, say};
 use super::shared::strict::StrictFlag;
 use super::shared::tool_warnings::{self, Warning};
+use super::shared::upstream_choice::narrowed;
 use crate::back::Member;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
@@ -24,8 +25,11 @@ use crate::support::text::{escape, shell_word};
 /// List every tool with its class, and the verdict that your rules and policy would give
 #[derive(Debug, clap::Args)]
 #[command(after_help = "It starts the upstreams, but calls no tool and asks no core.\n\n\
-    Example:\n  reeflex-mcp tools --config reeflex-mcp.yaml")]
+    Examples:\n  reeflex-mcp tools --config reeflex-mcp.yaml\n  reeflex-mcp tools github")]
 pub(super) struct Args {
+    /// Only these upstreams [default: all]
+    #[arg(value_name = "UPSTREAM")]
+    upstreams: Vec<String>,
     #[command(flatten)]
     pub config: ConfigFlag,
     #[command(flatten)]
@@ -79,10 +83,11 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let (mappings, pins) = (Mappings::load(&config)?, Pins::load(&config)?);
     let preview = Preview::new(&config)?;
     let of_lock = name_warnings::of_lock(&config, &pins);
-    let survey = Survey::take(config, &mappings, pins).await?;
+    // Warnings come from the whole config, or all that belongs to the other upstreams would seem unused.
+    let survey = Survey::take(narrowed(config.clone(), &args.upstreams)?, &mappings, pins).await?;
     let mut report =
         Report { version: 1, mode: Some(survey.config.mode), caveat: preview.caveat.clone(), ..Report::default() };
-    report.warnings.extend(tool_warnings::unused_files(&survey.config, &mappings));
+    report.warnings.extend(tool_warnings::unused_files(&config, &mappings));
     for (member, state) in &survey.upstreams {
         let written = mappings.written_entries(&member.config.target.system)?;
         report.add(&survey, &preview, member, &written, state.as_ref().err().map(String::as_str));
@@ -98,7 +103,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let names = |member: &Member| survey.tools_of(member).map(|entry| entry.tool.name.to_string()).collect();
     let tools = reached.map(|member| (member.config.name.clone(), names(member))).collect();
     let short_names = Vec::from_iter(survey.catalog.entries().map(|entry| entry.name.to_string()));
-    report.warnings.extend(name_warnings::all(&survey.config, &mappings, &tools, &short_names));
+    report.warnings.extend(name_warnings::all(&config, &mappings, &tools, &short_names));
     report.warnings.extend(of_lock);
     if args.json {
         output::json(&report)?;

@@ -113,8 +113,8 @@ impl GrantScope {
             })
         };
         read().filter(|_| envelope["params"]["amount"].is_null()).ok_or(
-            "it has no narrow kind: it runs SQL, code, a shell or a wrapper, moves money, cannot be read for sure, \
-             or was held by an earlier release",
+            "grants are not offered for SQL, code, money, a shell or a wrapper, a call that cannot be read for sure, \
+             or a hold from an earlier release",
         )
     }
 

@@ -55,21 +55,27 @@ pub(crate) fn reload_url(base: Option<&str>) -> Result<Url> {
     Ok(url)
 }
 
-pub(crate) async fn reload(url: &Url) -> Result<Reloaded> {
+/// Gives `None` if the address `is_a_guess` and nothing listens there, which is usual and no failure.
+pub(crate) async fn reload(url: &Url, is_a_guess: bool) -> Result<Option<Reloaded>> {
     let place = url.origin().ascii_serialization();
     let client = http_client::builder_for(url).connect_timeout(CONNECT_TIMEOUT).timeout(RELOAD_TIMEOUT).build();
     let mut request = client.context("cannot set up the connection")?.post(url.clone()).json(&serde_json::json!({}));
     if let Some(token) = Secret::from_env("REEFLEX_MCP_ADMIN_TOKEN") {
         request = request.bearer_auth(token.expose());
     }
-    let response = request.send().await.map_err(|cause| {
+    let sent = request.send().await;
+    if is_a_guess && sent.as_ref().is_err_and(|cause| cause.is_connect()) {
+        return Ok(None);
+    }
+    let response = sent.map_err(|cause| {
         Error::new(format!("no gateway answered at {place} ({})", http_client::describe(cause)))
             .with_hint("the change applies when a gateway starts; name one that runs elsewhere with --gateway-url")
     })?;
     let status = response.status();
     let body = http_client::read_body(response, limits::MESSAGE_BYTES).await.map_err(Error::new)?;
     if status.is_success() {
-        return serde_json::from_slice(&body).context(format_args!("{place} does not answer as a gateway does"));
+        let reloaded = serde_json::from_slice(&body).map(Some);
+        return reloaded.context(format_args!("{place} does not answer as a gateway does"));
     }
     let said: Value = serde_json::from_slice(&body).unwrap_or_default();
     let detail = said["detail"].as_str().or(said["error"].as_str()).unwrap_or("no reason given");

@@ -47,8 +47,8 @@ impl ReloadFlags {
         if own.iter().any(|gateway| listens_at(gateway, &url)) {
             return;
         }
-        match running::reload(&url).await {
-            Ok(reloaded) => {
+        match running::reload(&url, !is_url_named).await {
+            Ok(Some(reloaded)) => {
                 let added = if reloaded.added.is_empty() { "nothing new".into() } else { reloaded.added.join(", ") };
                 say!("Reloaded the gateway, which connected {}.", escape(&added));
                 reloaded.weakened.iter().for_each(|change| warn(&format!("this weakens the gateway: {change}")));
@@ -56,9 +56,13 @@ impl ReloadFlags {
                     warn(&format!("the gateway cannot connect '{}': {}", failure.name, failure.error));
                 }
             }
+            Ok(None) if results.is_empty() => {
+                let place = url.origin().ascii_serialization();
+                say!("No gateway is running with this file or at {place}, so the change applies when one starts.");
+            }
             Err(error) if is_url_named || results.is_empty() => complain("WARNING", &error.within("not reloaded")),
             // The address was only a guess, and the file's own gateways have been found.
-            Err(_) => {}
+            Ok(None) | Err(_) => {}
         }
     }
 }

@@ -25,6 +25,19 @@ async fn tools_gives_each_class_and_the_coverage_and_touches_nothing() {
 }
 
 #[tokio::test]
+async fn tools_lists_only_the_upstreams_that_it_is_given() {
+    let (mut lab, _upstream) = lab_with(&["get_item"]).await;
+    let other = json!({"name": "other", "command": ["absent"], "target": {"system": "other", "environment": "dev"}});
+    lab.config["upstreams"].as_array_mut().unwrap().push(other);
+    lab.config["rules"] = json!([{"tools": ["other__wipe"], "then": "deny"}]);
+    lab.map("other", MAPPING);
+    let report = lab.run(&["tools", "up", "--strict", "--json"]).await.exits(0).json();
+    assert_eq!(report["upstreams"].as_array().unwrap().len(), 1);
+    assert_eq!(report["tools"][0]["name"], "up__get_item");
+    lab.run(&["tools", "pu"]).await.exits(1).says("choose one of: up, other");
+}
+
+#[tokio::test]
 async fn tools_warns_of_mappings_and_annotations_that_do_not_fit() {
     let (mut lab, upstream) = lab_with(&[]).await;
     *upstream.tools.lock() = vec![

@@ -77,3 +77,24 @@ fn says_what_a_required_server_that_is_down_will_do_to_the_others() {
     add(&scratch, "a --url https://a.test/mcp").exits(0).says("the gateway will not start").says("--optional");
     assert!(!add(&scratch, "b --url https://b.test/mcp --optional").exits(0).stdout.contains("It is required"));
 }
+
+#[test]
+fn warns_of_a_gateway_that_does_not_answer_only_if_its_url_was_given() {
+    let closed = tokio::net::TcpSocket::new_v4().unwrap();
+    closed.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let address = closed.local_addr().unwrap();
+    let scratch = Scratch::new();
+    let port = address.port().to_string();
+    let guessed = scratch.run_with(&["add", "a", "--command", "run"], &[("REEFLEX_MCP_PORT", &port)]);
+    assert_eq!(guessed.exits(0).says("the change applies when one starts").stderr, "");
+
+    let named = ["add", "b", "--gateway-url", &format!("http://{address}"), "--command", "run"];
+    scratch.run(&named).exits(0).says("WARNING: not reloaded");
+}
+
+#[test]
+fn names_the_core_of_a_new_file_and_the_next_step() {
+    let scratch = Scratch::new();
+    add(&scratch, "a --command run").exits(0).says("set `core: local`").says("reeflex-mcp tools a");
+    assert!(!add(&scratch, "b --command run").exits(0).stdout.contains("core: local"));
+}
