@@ -1,5 +1,5 @@
 # Interpreters, and tools that build, test and format. A project's own script or task is judged by its name.
-# docs/reference/shell.md describes the format.
+# README.md describes the format.
 
 python python2 python3 python3.* py pypy pypy3 ipython:
   does: work

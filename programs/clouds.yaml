@@ -1,5 +1,5 @@
 # The clients of clouds and hosts. A command that is not known to be a look-up changes something live.
-# docs/reference/shell.md describes the format.
+# README.md describes the format.
 
 aws awslocal:
   does: deploys

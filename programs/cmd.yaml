@@ -1,5 +1,5 @@
 # The commands of cmd.exe, and the Windows programs that take `/x` options. An option is written here with a dash.
-# docs/reference/shell.md describes the format.
+# README.md describes the format.
 
 ver vol cls title pause rem chcp systeminfo tasklist driverquery getmac where timeout exit setlocal endlocal: read
 popd: {does: read, traits: [returns]}

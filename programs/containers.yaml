@@ -1,5 +1,5 @@
 # Containers and Kubernetes. What runs in a container is read like any other command.
-# docs/reference/shell.md describes the format.
+# README.md describes the format.
 
 docker podman nerdctl:
   does: work

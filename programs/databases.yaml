@@ -1,5 +1,5 @@
 # Database clients, and tools that migrate a schema. SQL that a line shows is inspected; a file of SQL is not.
-# docs/reference/shell.md describes the format.
+# README.md describes the format.
 
 psql pgcli:
   does: read

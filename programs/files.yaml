@@ -1,4 +1,4 @@
-# Programs that list, read and change files. docs/reference/shell.md describes the format.
+# Programs that list, read and change files. README.md describes the format.
 
 ls dir vdir exa eza lsd:
   does: read

@@ -1,4 +1,4 @@
-# Version control, and the clients of code hosts. docs/reference/shell.md describes the format.
+# Version control, and the clients of code hosts. README.md describes the format.
 
 git:
   does: unknown_program

@@ -1,4 +1,4 @@
-# The machine itself: its processes, services, users, disks and keys. docs/reference/shell.md describes the format.
+# The machine itself: its processes, services, users, disks and keys. README.md describes the format.
 
 whoami id uname nproc seq tty logname uuidgen getconf expr: {does: read, prints: word}
 date gdate:

@@ -1,5 +1,5 @@
 # Programs that reach other machines. Data that goes only to this machine is not sent out.
-# docs/reference/shell.md describes the format.
+# README.md describes the format.
 
 curl:
   does: fetch

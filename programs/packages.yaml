@@ -1,4 +1,4 @@
-# Package managers. Installing a project's dependencies is ordinary work. docs/reference/shell.md describes the format.
+# Package managers. Installing a project's dependencies is ordinary work. README.md describes the format.
 
 npm:
   does: work

@@ -1,4 +1,4 @@
-# PowerShell's commands and their aliases. Options are written in lower case. docs/reference/shell.md describes the format.
+# PowerShell's commands and their aliases. Options are written in lower case. README.md describes the format.
 
 write-output write-host echo write write-warning write-error write-verbose: {does: read, operands: printed, prints: operands}
 ? select-object select where-object where ? sort-object sort group-object group measure-object measure compare-object

@@ -1,4 +1,4 @@
-# Shells, their built-in commands, and programs that run another. docs/reference/shell.md describes the format.
+# Shells, their built-in commands, and programs that run another. README.md describes the format.
 
 sh bash zsh dash ksh ash mksh:
   does: read

@@ -21,7 +21,8 @@ use crate::support::text::escape;
 
 /// Stop every call but reads on the bundled core, at once, in all processes
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  reeflex-mcp freeze on")]
+#[command(after_help = "With no --config, it works on the cores of all your gateways.\n\n\
+    Example:\n  reeflex-mcp freeze on")]
 pub(super) struct Args {
     #[command(subcommand)]
     action: Action,

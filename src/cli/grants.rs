@@ -17,7 +17,8 @@ const SHORTEST_ID: usize = 4;
 
 /// List and revoke the standing approvals that `holds approve --for` and `--always` gave
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  reeflex-mcp grants list")]
+#[command(after_help = "With no --config, it works on the cores of all your gateways.\n\n\
+    Example:\n  reeflex-mcp grants list")]
 pub(super) struct Args {
     #[command(subcommand)]
     action: Action,

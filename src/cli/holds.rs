@@ -19,7 +19,8 @@ use crate::support::text::escape;
 
 /// List, show, approve and reject the calls that wait for a person
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  reeflex-mcp holds list")]
+#[command(after_help = "With no --config, it works on the cores of all your gateways.\n\n\
+    Example:\n  reeflex-mcp holds list")]
 pub(super) struct Args {
     #[command(subcommand)]
     action: Action,

@@ -39,8 +39,12 @@ fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
 
 fn pages() -> Vec<(PathBuf, String)> {
     let mut paths = files_under(&in_repository("docs"), "md");
-    paths.extend(["README.md", "CHANGELOG.md", "examples/deploy/README.md"].map(in_repository));
+    paths.extend(["README.md", "CHANGELOG.md", "examples/deploy/README.md", "programs/README.md"].map(in_repository));
     paths.into_iter().map(|path| (path.clone(), read(&path))).collect()
+}
+
+fn code_spans(text: &str) -> impl Iterator<Item = &str> {
+    text.split('`').skip(1).step_by(2)
 }
 
 /// The first group of each match in each page.
@@ -107,11 +111,10 @@ fn every_config_and_mapping_in_the_manual_loads() {
 }
 
 #[test]
-fn the_table_of_starters_has_each_one_and_no_other() {
+fn the_list_of_starters_has_each_one_and_no_other() {
     let page = read(&in_repository("docs/reference/mappings.md"));
-    let (_, table) = page.split_once("| System | Written from |").unwrap();
-    let rows = table.lines().take_while(|line| !line.starts_with('#'));
-    let listed: BTreeSet<_> = rows.filter_map(|row| row.split('`').nth(1)).collect();
+    let (_, rest) = page.split_once("starters for these systems:\n\n").unwrap();
+    let listed: BTreeSet<_> = code_spans(rest.split_once("\n\n").unwrap().0).collect();
     let files = files_under(&in_repository("mappings"), "yaml");
     let built_in: BTreeSet<_> = files.iter().map(|file| file.file_stem().unwrap().to_str().unwrap()).collect();
     assert_eq!(listed, built_in);

@@ -7,15 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex::Regex;
 use serde_json::Value;
 
-use super::{files_under, in_repository, read};
+use super::{code_spans, files_under, in_repository, read};
 use crate::config::ConfigFile;
 
 fn page() -> String {
     read(&in_repository("docs/reference/configuration.md"))
-}
-
-fn code_spans(text: &str) -> impl Iterator<Item = &str> {
-    text.split('`').skip(1).step_by(2)
 }
 
 fn below(parent: &str, key: &str) -> String {

@@ -1,4 +1,4 @@
-//! What a word is to the program that is given it. `docs/reference/shell.md` describes each.
+//! What a word is to the program that is given it. `programs/README.md` describes each.
 
 use std::str::FromStr;
 
