@@ -13,7 +13,8 @@ const INTRODUCTION: &str = "\
 This page lists every command and flag. It has the same text as `reeflex-mcp COMMAND --help`, from which it is
 generated. After a change to the help, rewrite it with `REWRITE_MANUAL=1 cargo test --lib cli::manual::commands`.
 
-A command exits with 0 on success, with 1 on a failure or a finding, and with 2 on bad usage.
+A command exits with 0 on success, with 1 on a failure or a finding, and with 2 on bad usage. A gateway that
+serves HTTP exits with 3 if a required upstream is down when it starts.
 ";
 
 fn page() -> String {
