@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -69,7 +70,7 @@ def program(subject: str) -> str | None:
     """Where a gateway is installed. PyPI has another program called mcp-proxy, so PATH is not searched."""
     paths = {
         OURS: Path(os.environ["REEFLEX_MCP_BIN"]),
-        PYTHON: Path(os.environ["REEFLEX_INTEROP_DIR"], "python-gateway/bin/reeflex-mcp"),
+        PYTHON: Path(os.environ.get("REEFLEX_INTEROP_DIR", ""), "python-gateway/bin/reeflex-mcp"),
         PROXY: Path(os.environ.get("MCP_PROXY_BIN", Path.home() / ".cargo/bin/mcp-proxy")),
     }
     return shutil.which(paths[subject].absolute())
@@ -113,8 +114,8 @@ class Running:
 class Rig:
     """A scratch folder, and the processes that are started in it."""
 
-    def __init__(self, folder: Path, audit: bool) -> None:
-        self._folder, self._audit = folder, audit
+    def __init__(self, folder: Path, audit: bool, end_signal: signal.Signals = signal.SIGKILL) -> None:
+        self._folder, self._audit, self._end_signal = folder, audit, end_signal
         self._core_port, self._core_tls_port = free_port(), free_port()
 
     def stand_in_core(self) -> AbstractContextManager[Running]:
@@ -205,4 +206,4 @@ class Rig:
                 error.add_note(log.read_text(errors="replace")[-2000:])
                 raise
             finally:
-                process.kill()
+                process.send_signal(self._end_signal)

@@ -157,7 +157,7 @@ impl Command {
             Self::Completions(args) => completions::run(&args, Cli::command()),
             Self::Schema(_) => schema::run(),
             Self::ConnectionChecks(args) => doctor::connect::run(args).await,
-            Self::RehearsalServer => crate::rehearsal::serve_notes().await.map(|()| ExitCode::SUCCESS),
+            Self::RehearsalServer => crate::rehearsal::serve_notes().map(|()| ExitCode::SUCCESS),
         }
     }
 }

@@ -1,71 +1,56 @@
 //! A small real MCP server. Its notes are the files in `./notes`, and it logs every call that reaches it.
+//!
+//! It answers three methods itself, because rmcp's server half is slow to compile and nothing else needs it.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, JsonObject, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
-};
-use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use super::{CALL_LOG, NOTES};
 use crate::support::error::{Context, Error, Result};
 
-pub(crate) async fn serve_notes() -> Result<()> {
+pub(crate) fn serve_notes() -> Result<()> {
     // It deletes files, so it works only in a folder that was laid out for it.
     if !Path::new(CALL_LOG).is_file() {
         return Err(Error::usage("this server is started by `demo` and `check`"));
     }
-    let service = NotesServer.serve(rmcp::transport::stdio()).await.context("no client came")?;
-    service.waiting().await.map(drop).context("the server failed")
+    for message in serde_json::Deserializer::from_reader(io::stdin().lock()).into_iter::<Value>() {
+        let message = message.context("cannot read a message")?;
+        let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) else { continue };
+        let reply = match result_of(method, &message["params"]) {
+            Some(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
+            None => json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": "Method not found"}}),
+        };
+        writeln!(io::stdout(), "{reply}").context("cannot answer")?;
+    }
+    Ok(())
 }
 
-struct NotesServer;
-
-impl ServerHandler for NotesServer {
-    fn get_info(&self) -> ServerConfig {
-        let mut offered = ServerCapabilities::default();
-        offered.tools.get_or_insert_default();
-        ServerConfig::new(offered)
-    }
-
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        let tool = |name, description, properties: Value| {
-            Tool::new(
-                name,
-                description,
-                JsonObject::from_iter([("type".into(), "object".into()), ("properties".into(), properties)]),
-            )
-        };
-        Ok(ListToolsResult::with_all_items(vec![
+fn result_of(method: &str, params: &Value) -> Option<Value> {
+    let tool = |name, description, properties| {
+        let schema = json!({"type": "object", "properties": properties});
+        json!({"name": name, "description": description, "inputSchema": schema})
+    };
+    Some(match method {
+        "initialize" => json!({
+            "protocolVersion": "2025-11-25",
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "notes", "version": "1"},
+        }),
+        "tools/list" => json!({"tools": [
             tool("read_note", "Reads one note.", json!({"name": {"type": "string"}})),
-            tool(
-                "delete_notes",
-                "Deletes the named notes.",
-                json!({"names": {"type": "array", "items": {"type": "string"}}}),
-            ),
+            tool("delete_notes", "Deletes the named notes.", json!({"names": {"type": "array", "items": {"type": "string"}}})),
             tool("wipe_notebook", "Deletes every note.", json!({})),
-        ]))
-    }
-
-    async fn call_tool(
-        &self,
-        call: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        Ok(match run(&call.name, &call.arguments.unwrap_or_default().into()) {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(cause) => CallToolResult::error(vec![ContentBlock::text(cause.to_string())]),
+        ]}),
+        "tools/call" => {
+            let outcome = run(params["name"].as_str()?, &params["arguments"]);
+            let is_error = outcome.is_err();
+            let text = outcome.unwrap_or_else(|cause| cause.to_string());
+            json!({"content": [{"type": "text", "text": text}], "isError": is_error})
         }
-        .into())
-    }
+        _ => return None,
+    })
 }
 
 fn run(tool: &str, arguments: &Value) -> io::Result<String> {

@@ -60,7 +60,7 @@ impl Column {
 
     /// A subquery counts, since it may refer to one.
     pub(super) fn appears_in(expression: &Expr) -> bool {
-        any_part(expression, |part| {
+        any_part(expression, &|part| {
             matches!(
                 part,
                 Expr::Identifier(_)
@@ -75,7 +75,7 @@ impl Column {
 /// Whether `side` is spelt out in the statement, or is a parameter of it.
 pub(super) fn is_given(side: &Expr) -> bool {
     use BinaryOperator::{Minus, Multiply, Plus};
-    !any_part(side, |part| match part {
+    !any_part(side, &|part| match part {
         Expr::Value(_)
         | Expr::TypedString(_)
         | Expr::Nested(_)
@@ -89,10 +89,11 @@ pub(super) fn is_given(side: &Expr) -> bool {
 }
 
 pub(super) fn is_truth_value(side: &Expr) -> bool {
-    any_part(side, |part| matches!(part, Expr::Value(literal) if matches!(literal.value, Value::Boolean(_))))
+    any_part(side, &|part| matches!(part, Expr::Value(literal) if matches!(literal.value, Value::Boolean(_))))
 }
 
-fn any_part(expression: &Expr, wanted: impl Fn(&Expr) -> bool) -> bool {
+/// `wanted` is not generic, since the compiler would copy the walk of the whole grammar for each caller.
+fn any_part(expression: &Expr, wanted: &dyn Fn(&Expr) -> bool) -> bool {
     visit_expressions(expression, |part| if wanted(part) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         .is_break()
 }

@@ -1,13 +1,12 @@
-//! Builds the data files into the binary, so that adding one takes no change to the code.
+//! Lists the starters and the programs' descriptions, so that adding one takes no change to the code.
 
 use std::path::Path;
-use std::{env, fs, io};
+use std::{fs, io};
 
-fn main() -> io::Result<()> {
+pub fn write_tables(output: &Path) -> io::Result<()> {
     for folder in ["mappings", "programs"] {
         println!("cargo::rerun-if-changed={folder}");
-        let output = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
-        fs::write(Path::new(&output).join(format!("{folder}.rs")), table_of(folder)?)?;
+        fs::write(output.join(format!("{folder}.rs")), table_of(folder)?)?;
     }
     Ok(())
 }
