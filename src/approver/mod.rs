@@ -11,9 +11,8 @@ mod scan;
 mod summary;
 mod waiting_room;
 
-pub(crate) use crate::decision::decider::user_name;
 pub(crate) use errors::explain_read;
-pub(crate) use resolving::{Decided, grants, resolve, resolve_from_chat, revoke};
-pub(crate) use scan::{find, scan};
+pub(crate) use resolving::{PersonsDecision, grants, resolve, resolve_from_chat, revoke};
+pub(crate) use scan::{find, is_for_a_person, scan};
 pub(crate) use summary::{Approval, Summary};
 pub(crate) use waiting_room::{LOOK_INTERVAL, OUR_STATE, OpenQuestion, WaitingRoom};

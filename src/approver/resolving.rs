@@ -1,4 +1,4 @@
-//! Records a person's word with core: on a hold, or on a grant.
+//! Sends a person's decision to core: on a hold, or on a grant.
 
 use super::errors::{explain, explain_read};
 use super::form::Choice;
@@ -9,20 +9,20 @@ use crate::support::error::{Error, Result};
 const TOKEN: &str = "REEFLEX_APPROVER_TOKEN";
 const THROUGH_THE_CLIENT: &str = "answered in the chat, through the agent's MCP client";
 
-pub(crate) struct Decided {
+pub(crate) struct PersonsDecision {
     pub resolution: Resolution,
     pub grant: Option<GrantTerm>,
     pub by: String,
     pub reason: Option<String>,
 }
 
-pub(crate) async fn resolve(core: &dyn Core, id: &str, decided: Decided) -> Result<Hold> {
+pub(crate) async fn resolve(core: &dyn Core, id: &str, decided: PersonsDecision) -> Result<Hold> {
     send(core, id, decided).await?.map_err(|cause| explain(cause, TOKEN))
 }
 
 /// In the name of this user or, on a remote core, of the token's owner.
 pub(crate) async fn resolve_from_chat(core: &dyn Core, id: &str, Choice { resolution, grant }: Choice) -> Result<Hold> {
-    let decided = |by| Decided { resolution, grant, by, reason: Some(THROUGH_THE_CLIENT.into()) };
+    let decided = |by| PersonsDecision { resolution, grant, by, reason: Some(THROUGH_THE_CLIENT.into()) };
     match send(core, id, decided(user_name())).await? {
         Ok(hold) => Ok(hold),
         Err(cause) => match token_owner(&cause) {
@@ -43,8 +43,8 @@ fn token_owner(refusal: &CoreError) -> Option<String> {
 }
 
 /// The outer error says that core lacks what is asked for. reeflex-core would pass over a grant, and approve once.
-pub(super) async fn send(core: &dyn Core, id: &str, decided: Decided) -> Result<Result<Hold, CoreError>> {
-    let Decided { resolution, grant, by, reason } = decided;
+pub(super) async fn send(core: &dyn Core, id: &str, decided: PersonsDecision) -> Result<Result<Hold, CoreError>> {
+    let PersonsDecision { resolution, grant, by, reason } = decided;
     if grant.is_some() {
         require(core, Addition::Grants).await?;
     } else if resolution == Resolution::Withdraw {

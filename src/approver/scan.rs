@@ -36,6 +36,11 @@ pub(crate) async fn scan(
     Ok(false)
 }
 
+/// False for a hold from observe mode, whose call has run, and for a twin that only carries obligations.
+pub(crate) fn is_for_a_person(hold: &Hold) -> bool {
+    !hold.is_observed() && !hold.is_idle_twin()
+}
+
 /// The one hold whose id is, or starts with, `typed`. `None` if there is no such hold.
 pub(crate) async fn find(core: &dyn Core, typed: &str) -> Result<Option<Hold>> {
     let typed = typed.trim();

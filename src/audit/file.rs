@@ -58,9 +58,7 @@ impl AuditFile {
             moved if moved.is_our_own_file() && moved.is_moved() => open(),
             opened => Ok(opened),
         };
-        settled()
-            .context(format_args!("cannot open the audit file {}", path.display()))
-            .map_err(|error| error.with_hint("point audit.path at a file that this user can read and write"))
+        explain_opening(settled(), path)
     }
 
     /// Goes on in whatever file now has the path. On failure the old file stays in use.
@@ -167,6 +165,22 @@ impl AuditFile {
         }
         is_unfinished && self.file.metadata().is_ok_and(|now| now.len() == length)
     }
+}
+
+/// Whether a gateway could append to `path`. It leaves no file behind, and opens no pipe, whose reader would notice.
+pub(crate) fn check_can_append(path: &Path) -> Result<()> {
+    let probe = match path.ancestors().find(|part| part.exists()) {
+        Some(folder) if folder != path => tempfile::tempfile_in(folder).map(drop),
+        _ if path.is_file() || path.is_dir() => File::options().read(true).append(true).open(path).map(drop),
+        _ => Ok(()),
+    };
+    explain_opening(probe, path)
+}
+
+fn explain_opening<T>(opened: io::Result<T>, path: &Path) -> Result<T> {
+    opened
+        .context(format_args!("cannot open the audit file {}", path.display()))
+        .map_err(|error| error.with_hint("point audit.path at a file that this user can read and write"))
 }
 
 fn byte_before(mut file: &File, position: u64) -> io::Result<u8> {

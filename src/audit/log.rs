@@ -10,9 +10,9 @@ use serde::Serialize;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
+use super::body::Body;
 use super::format::{Author, CLOSING, unsigned_line};
 use super::queue::{Queue, STALLED, Written};
-use super::record::Body;
 use super::{Reading, Record, Rotation, Signer, writer};
 use crate::decision::{Agent, Mode};
 use crate::support::error::{Context, Error, Result};

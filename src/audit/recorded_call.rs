@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::body::Approver;
 use super::format::VERSION;
-use super::record::{Approver, Outcome, UNROUTED};
+use super::outcome::{Outcome, UNROUTED};
 use crate::decision::obligation::RATE_LIMIT;
 use crate::decision::{Axes, Environment, Facts, Mode, Profile, Then, Verb, Verdict, is_a_budget, is_for_our_rule};
 use crate::rules::Cause;

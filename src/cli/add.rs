@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::shared::config_flag::{ConfigFlag, DEFAULT_PATH};
+use super::shared::config_flag::ConfigFlag;
 use super::shared::notices::warn;
 use super::shared::output::say;
 use super::shared::reload_flags::ReloadFlags;
-use crate::config::login_command;
+use crate::config::{CONFIG_FILE, login_command};
 use crate::decision::Environment;
 use crate::lifecycle::{self, NewEndpoint, NewUpstream};
 use crate::support::error::{Error, Result};
@@ -115,7 +115,7 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
         required: !args.optional,
     };
     let gateway = args.reload.url()?;
-    let config = lifecycle::absolute(&args.config.find()?.unwrap_or_else(|| PathBuf::from(DEFAULT_PATH)))?;
+    let config = lifecycle::absolute(&args.config.find()?.unwrap_or_else(|| PathBuf::from(CONFIG_FILE)))?;
     let warnings = lifecycle::add(new, &config)?;
     say!("registered upstream '{}' in {}", escape(&args.name), escape(&config.to_string_lossy()));
     if !args.optional {

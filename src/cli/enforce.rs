@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::shared::config_flag::DEFAULT_PATH;
-use super::shared::gateways::{Gateways, config_of, each_once, is_same_file, mode_override};
 use super::shared::notices::{complain, warn};
 use super::shared::output::say;
 use super::shared::reloading::{ReloadResult, reload_all};
-use crate::config::{Config, environment};
+use crate::config::{CONFIG_FILE, Config, environment};
 use crate::decision::Mode;
-use crate::lifecycle;
+use crate::lifecycle::{self, Gateways, config_of, each_once, is_same_file};
 use crate::support::error::{Error, Result};
 use crate::support::text::escape;
 
@@ -85,7 +83,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 
 /// A file here that no client uses is a deployment of its own, and must not switch the user's clients with it.
 fn usual_configs(gateways: &Gateways) -> Result<Vec<PathBuf>> {
-    let here = lifecycle::absolute(Path::new(DEFAULT_PATH))?;
+    let here = lifecycle::absolute(Path::new(CONFIG_FILE))?;
     if here.exists() && gateways.entries_of(&here).is_empty() {
         return Ok(vec![here]);
     }
@@ -114,7 +112,7 @@ fn override_in_gateway(result: &ReloadResult, wanted: Mode) -> Option<Error> {
 
 fn overrides_in_clients(gateways: &Gateways, config: &Path, wanted: Mode) -> Vec<Error> {
     let overrides = gateways.entries_of(config).into_iter().filter_map(|entry| {
-        let mode = mode_override(entry).filter(|mode| *mode != wanted)?;
+        let mode = entry.mode_override().filter(|mode| *mode != wanted)?;
         let problem = format!("REEFLEX_MODE={mode} in {} overrides {}", entry.client, config.display());
         Some(Error::new(problem).with_hint("remove it from the gateway's entry, and restart the client"))
     });

@@ -1,4 +1,4 @@
-//! `reeflex-mcp explain`.
+//! `reeflex-mcp explain`: shows the class, the verdict and the envelope of one call, without making it.
 
 use std::process::ExitCode;
 

@@ -6,14 +6,13 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::shared::config_flag::ConfigFlag;
-use super::shared::cores::Cores;
-use super::shared::freeze_reach::FreezeReach;
-use super::shared::gateways::Gateways;
+use super::shared::cores::{CoreChoice, Cores, FreezeReach};
 use super::shared::notices::{complain, warn};
 use super::shared::output::{self, say};
-use crate::approver::user_name;
-use crate::config::{Config, CoreConfig};
+use crate::config::CoreConfig;
 use crate::decision::Core;
+use crate::decision::decider::user_name;
+use crate::lifecycle::Gateways;
 use crate::local_core::{Freeze, Opening};
 use crate::runtime::open_core::bundled;
 use crate::support::error::{Context, Error, Result};
@@ -58,24 +57,17 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         return Err(Error::new(message).with_hint(ON_A_REMOTE_CORE));
     }
     let (mut freezes, mut failure) = (Vec::new(), None);
+    // One folder that fails must not leave the others running.
     for choice in &bundled {
-        let changed = async {
-            let core = choice.open_bundled(Opening::WhenPossible)?;
-            match args.action {
-                Action::On => core.set_freeze(Some(Freeze { since: Timestamp::now(), by: user_name() })).await,
-                Action::Off => core.set_freeze(None).await,
-                Action::Status => Ok(()),
-            }
-            .context("cannot change the freeze")?;
-            // A database from a later release has gateways of which we know nothing.
-            core.health().await.context("cannot tell whether gateways obey the freeze")?;
-            core.freeze().await.context("cannot read the freeze")
-        };
-        // One folder that fails must not leave the others running.
-        changed.await.map_or_else(|error| failure = Some(error), |freeze| freezes.push(freeze));
+        match apply(&args.action, choice).await {
+            Ok(freeze) => freezes.push(freeze),
+            Err(error) => failure = Some(error),
+        }
     }
-    failure.map_or(Ok(()), Err)?;
-    if let Some(missing) = Config::named_path(args.config.config.as_deref()).filter(|path| !path.exists())
+    if let Some(error) = failure {
+        return Err(error);
+    }
+    if let Some(missing) = args.config.named().filter(|path| !path.exists())
         && matches!(args.action, Action::On)
         && gateways.running(Some(&missing)).is_empty()
     {
@@ -118,6 +110,20 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         tracing::warn!("REEFLEX_FREEZE is set: a process that starts with it stays frozen, whatever this command says");
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Returns the freeze as it then is.
+async fn apply(action: &Action, choice: &CoreChoice) -> Result<Option<Freeze>> {
+    let core = choice.open_bundled(Opening::WhenPossible)?;
+    let changed = match action {
+        Action::On => core.set_freeze(Some(Freeze { since: Timestamp::now(), by: user_name() })).await,
+        Action::Off => core.set_freeze(None).await,
+        Action::Status => Ok(()),
+    };
+    changed.context("cannot change the freeze")?;
+    // A database from a later release has gateways of which we know nothing.
+    core.health().await.context("cannot tell whether gateways obey the freeze")?;
+    core.freeze().await.context("cannot read the freeze")
 }
 
 fn report_partial(reach: &FreezeReach, args: &Args) -> Result<ExitCode> {

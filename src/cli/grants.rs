@@ -4,8 +4,7 @@ use std::process::ExitCode;
 
 use super::shared::config_flag::ConfigFlag;
 use super::shared::cores::{Answered, Cores};
-use super::shared::hold_text::duration;
-use super::shared::output::{self, say};
+use super::shared::output::{self, duration, say};
 use crate::approver;
 use crate::config::CoreConfig;
 use crate::decision::Grant;

@@ -3,12 +3,11 @@
 use std::process::ExitCode;
 
 use super::shared::client_flags::ClientFlags;
-use super::shared::gateways::each_once;
 use super::shared::import_plan::{self, ImportFlags};
 use super::shared::notices::complain;
 use super::shared::output::say;
 use super::shared::reload_flags::ReloadFlags;
-use crate::lifecycle::Places;
+use crate::lifecycle::{Places, each_once};
 use crate::support::error::{Error, Result};
 
 /// Move one server from a client's config behind the gateway

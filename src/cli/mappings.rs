@@ -1,7 +1,5 @@
-//! `reeflex-mcp mappings`.
+//! `reeflex-mcp mappings`: drafts a mapping from an upstream's live list of tools.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -10,18 +8,16 @@ use super::shared::notices::warn;
 use super::shared::output::say;
 use super::shared::upstream_choice::{narrowed, unreachable};
 use crate::classify::{Classifier, draft_mapping};
-use crate::config::mappings::{self, Mappings};
+use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
 use crate::config::{Config, Wrapped, starters};
 use crate::decision::Environment;
 use crate::lifecycle;
+use crate::lifecycle::mapping_file::{self, NEW_FOLDER};
 use crate::runtime::Survey;
-use crate::support::error::{Context, Error, Result};
+use crate::support::error::{Error, Result};
 use crate::support::scalars::Seconds;
 use crate::support::text::{escape, shell_word};
-
-/// Beside the config, when that names no folder.
-const NEW_FOLDER: &str = "mappings";
 
 /// Write mapping files, which state what each tool does
 #[derive(Debug, clap::Args)]
@@ -56,7 +52,7 @@ struct Init {
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let Command::Init(init) = args.command;
     let mut config = init.config(&args.config)?;
-    let folder = folder(&config)?;
+    let folder = mapping_file::folder(&config)?;
     let is_named = config.mappings_dir.is_some();
     // Files that are already there will apply once the config names the folder, so they must load.
     config.mappings_dir = Some(folder.clone()).filter(|folder| folder.exists());
@@ -80,7 +76,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let path = create(&folder, &system, &draft)?;
+    let path = mapping_file::create(&folder, &system, &draft)?;
     say!("Wrote a draft for {} tool(s) to {}", tools.len(), escape(&path.to_string_lossy()));
     if let Some(file) = survey.config.path.as_ref().filter(|_| !is_named) {
         lifecycle::name_mappings_dir(file, NEW_FOLDER)
@@ -124,29 +120,4 @@ impl Init {
         let path = flag.find()?.ok_or_else(|| or_wrap(Error::new("there is no config file here")))?;
         narrowed(Config::load(path)?, std::slice::from_ref(&self.upstream)).map_err(or_wrap)
     }
-}
-
-/// Where the gateway reads mappings, or will once the config says so.
-fn folder(config: &Config) -> Result<PathBuf> {
-    let unnamed =
-        || config.path.as_ref().map_or_else(mappings::folder_for_wrap, |file| Some(file.with_file_name(NEW_FOLDER)));
-    let folder = config.mappings_dir.clone().or_else(unnamed);
-    folder.ok_or_else(|| Error::new("this user has no config folder").with_hint("set REEFLEX_MCP_MAPPINGS_DIR"))
-}
-
-fn create(folder: &Path, system: &str, draft: &str) -> Result<PathBuf> {
-    if system.contains(['/', '\\']) || system.starts_with('.') {
-        return Err(Error::new(format!("the system '{system}' cannot be the name of a mapping file"))
-            .with_hint("give the upstream a target.system with no slash, and no dot at its start"));
-    }
-    let path = folder.join(format!("{system}.yaml"));
-    let write = || {
-        std::fs::create_dir_all(folder)?;
-        // Half a mapping would stop the gateway from starting. A private file might too, under another user.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(draft.as_bytes())?;
-        file.persist_noclobber(&path).map(drop).map_err(|cause| cause.error)
-    };
-    write().context(format_args!("cannot write {}", path.display()))?;
-    Ok(path)
 }

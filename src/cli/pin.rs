@@ -1,4 +1,4 @@
-//! `reeflex-mcp pin`.
+//! `reeflex-mcp pin`: records the tools' definitions in the lock file, or checks them against it.
 
 use std::process::ExitCode;
 
@@ -36,7 +36,7 @@ pub(super) struct Args {
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct UpstreamResult {
     name: String,
     /// Why it could not be listed. It keeps the pins that it had.
     error: Option<String>,
@@ -72,7 +72,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         let pinned = pins.upstreams.get(&name);
         let changes = pinned.filter(|_| state.is_ok()).map(|pinned| changes(pinned, &live)).unwrap_or_default();
         let (error, was_pinned) = (state.clone().err(), pinned.is_some());
-        outcomes.push(Outcome { name: name.clone(), error, was_pinned, tools: live.len(), changes });
+        outcomes.push(UpstreamResult { name: name.clone(), error, was_pinned, tools: live.len(), changes });
         pins.upstreams.extend(state.is_ok().then_some((name, live)));
     }
     let writes = !args.check && outcomes.iter().any(|outcome| outcome.error.is_none());
@@ -97,7 +97,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
             say!("New and changed tools are withheld. To accept them: reeflex-mcp pin{}", args.config.as_typed());
         }
     }
-    let is_unknown = |outcome: &Outcome| outcome.error.is_some() && (outcome.was_pinned || !args.check);
+    let is_unknown = |outcome: &UpstreamResult| outcome.error.is_some() && (outcome.was_pinned || !args.check);
     let has_gaps = !stale.is_empty() || outcomes.iter().any(|outcome| !outcome.was_pinned);
     let fails = differs || outcomes.iter().any(is_unknown) || args.strict.fails(has_gaps);
     Ok(if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS })
@@ -113,7 +113,7 @@ fn changes(pinned: &ToolPins, live: &ToolPins) -> Vec<Change> {
     listed.chain(removed.map(|tool| change(tool, "removed", Vec::new()))).collect()
 }
 
-impl Outcome {
+impl UpstreamResult {
     fn show(&self, is_check: bool) {
         let state = match (&self.error, is_check) {
             (Some(reason), true) => format!("not checked, because it is unreachable: {reason}"),

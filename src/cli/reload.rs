@@ -7,13 +7,12 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::shared::config_flag::ConfigFlag;
-use super::shared::gateways::Gateways;
 use super::shared::notices::{complain, warn};
 use super::shared::output::{self, say};
 use super::shared::reloading::reload_all;
 use crate::config::Config;
 use crate::config::mappings::Mappings;
-use crate::lifecycle;
+use crate::lifecycle::{self, Gateways};
 use crate::registry::Problem;
 use crate::runtime::rule_warnings;
 use crate::support::error::Result;

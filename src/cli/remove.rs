@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::shared::client_flags::ClientFlags;
-use super::shared::config_flag::{ConfigFlag, DEFAULT_PATH};
+use super::shared::config_flag::ConfigFlag;
 use super::shared::notices::warn;
 use super::shared::output::say;
 use super::shared::reload_flags::ReloadFlags;
-use crate::config::Config;
+use crate::config::{CONFIG_FILE, Config};
 use crate::lifecycle::{self, ClientFile, Places, Removal};
 use crate::oauth::login::Account;
 use crate::support::error::{Error, Result};
-use crate::support::text::{escape, shell_word};
+use crate::support::text::{escape, shell_path};
 
 /// Take one server from behind the gateway, and give it back to its client
 #[derive(Debug, clap::Args)]
@@ -34,10 +34,10 @@ pub(super) struct Args {
 impl Args {
     /// The YAML that was named, or else the only one in use that has the upstream.
     fn config(&self, chosen: &[ClientFile], places: &Places) -> Result<PathBuf> {
-        if let Some(named) = Config::named_path(self.config.config.as_deref()) {
+        if let Some(named) = self.config.named() {
             return lifecycle::absolute(&named);
         }
-        let (in_use, here) = (lifecycle::configs_in_use(chosen, places), lifecycle::absolute(DEFAULT_PATH.as_ref())?);
+        let (in_use, here) = (lifecycle::configs_in_use(chosen, places), lifecycle::absolute(CONFIG_FILE.as_ref())?);
         let is_extra = !self.clients.are_given() && in_use.iter().all(|config| !config.is_at(&here));
         let mut found = Vec::new();
         for path in in_use.into_iter().map(|config| config.path).chain(is_extra.then_some(here)) {
@@ -51,7 +51,7 @@ impl Args {
             [] => Err(Error::new(format!("no gateway has an upstream '{}'", self.name))
                 .with_hint("check the name, or name the gateway's file with --config")),
             several => {
-                let choice = |path: &PathBuf| format!("--config {}", shell_word(&path.to_string_lossy()));
+                let choice = |path: &PathBuf| format!("--config {}", shell_path(path));
                 let choices: Vec<_> = several.iter().map(choice).collect();
                 Err(Error::new(format!("{} gateways have an upstream '{}'", several.len(), self.name))
                     .with_hint(format!("choose one with --client, or {}", choices.join(" or "))))

@@ -1,4 +1,4 @@
-//! `reeflex-mcp replay`.
+//! `reeflex-mcp replay`: judges past calls and policy tests under the present config, and sums up what differs.
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
@@ -71,13 +71,13 @@ struct Row {
     call: Replayed,
 }
 
-struct Placed {
+struct CallAtLine {
     file: String,
     line: u64,
     call: PastCall,
 }
 
-impl HasRecord for Placed {
+impl HasRecord for CallAtLine {
     fn record(&self) -> Option<&RecordedCall> {
         self.call.record.as_ref()
     }
@@ -109,14 +109,14 @@ fn replay(config: &Config, args: &Args) -> Result<Report> {
     let mut replayer = Replayer::new(config, seen)?;
     let mut report = Report { version: 1, caveat: replayer.preview.caveat.clone(), ..Report::default() };
     report.summary.results = Then::ALL.iter().map(|then| (then.as_str(), 0)).collect();
-    let mut judge = |report: &mut Report, Placed { file, line, call }| {
+    let mut judge = |report: &mut Report, CallAtLine { file, line, call }| {
         report.add(Row { file, line, call: replayer.replay(&call) }, args.json)
     };
     let mut unfinished = Unfinished::default();
     let mut visit = |Place { file, line }: Place<'_>, text: &[u8]| match PastCall::parse(text) {
         Ok(None) => {}
         Ok(Some(call)) => {
-            unfinished.add(Placed { file: file.into(), line, call }, text.len(), |call| judge(&mut report, call))
+            unfinished.add(CallAtLine { file: file.into(), line, call }, text.len(), |call| judge(&mut report, call))
         }
         Err(problem) => {
             report.summary.unreadable += 1;

@@ -1,4 +1,4 @@
-//! `reeflex-mcp rules`.
+//! `reeflex-mcp rules`: prints the rules in force, in order.
 
 use std::process::ExitCode;
 
@@ -6,7 +6,7 @@ use console::style;
 use serde::Serialize;
 
 use super::shared::config_flag::ConfigFlag;
-use super::shared::core_choice::unhonoured_rules;
+use super::shared::core_warnings::unhonoured_rules;
 use super::shared::output::{self, say};
 use crate::config::mappings::Mappings;
 use crate::decision::{Mode, Profile, Then};

@@ -5,15 +5,16 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::shared::client_flags::ClientFlags;
-use super::shared::core_choice::ONLY_DENY_AND_HOLD;
+use super::shared::core_warnings::ONLY_DENY_AND_HOLD;
 use super::shared::import_plan::{self, ImportFlags};
 use super::shared::notices::{complain, warn};
 use super::shared::output::say;
+use super::shared::prompt::confirm;
 use crate::config::{ConfigFile, yaml};
 use crate::decision::{Mode, Profile};
 use crate::lifecycle::{self, ClientFile, Drift, Places};
 use crate::support::error::{Error, Result};
-use crate::support::text::{escape, shell_word};
+use crate::support::text::{escape, shell_path};
 
 const USUAL_CLIENTS: [&str; 3] = ["claude-desktop", "mcp-json", "claude-settings"];
 
@@ -49,7 +50,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     } else if args.flags.dry_run {
         say!("This was a dry run; nothing was written.");
     } else {
-        if args.flags.may_ask() && !matches!(import_plan::ask("Make these changes? [y/N]")?.as_str(), "y" | "yes") {
+        if args.flags.may_ask() && !confirm("Make these changes?")? {
             return Err(Error::new("cancelled; nothing was changed"));
         }
         let configs: BTreeSet<_> = plan.reports.iter().filter_map(|report| Some(report.gateway.clone()?.1)).collect();
@@ -73,9 +74,9 @@ fn offer_chat(path: &Path, may_ask: bool) -> Result<()> {
     if !lifecycle::offers_chat(&yaml::read_text(path).unwrap_or_default()) {
         return Ok(());
     }
-    say!("\nThe client of {} can ask you about a held call in the chat.", shell_word(&path.to_string_lossy()));
+    say!("\nThe client of {} can ask you about a held call in the chat.", shell_path(path));
     say!("  That trusts the client, and its hooks, not to answer for you.");
-    if may_ask && matches!(import_plan::ask("Ask in the chat? [y/N]").as_deref(), Ok("y" | "yes")) {
+    if may_ask && confirm("Ask in the chat?").unwrap_or(false) {
         return lifecycle::accept_chat(path);
     }
     say!("  To be asked there, uncomment `ask_in_chat: true` in that file.");
@@ -91,7 +92,7 @@ fn show_next_steps(path: &Path) {
     if mode == Some(Mode::Enforce) {
         return;
     }
-    let file = shell_word(&path.to_string_lossy());
+    let file = shell_path(path);
     say!("\n{file} is in observe mode: calls are decided, but none is blocked.");
     if audit.is_some_and(|audit| audit.path.is_some()) {
         say!("  After some use, see what enforce would stop: reeflex-mcp audit report --config {file}");

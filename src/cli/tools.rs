@@ -1,4 +1,4 @@
-//! `reeflex-mcp tools`.
+//! `reeflex-mcp tools`: lists each tool's class and verdict, and warns of mappings that look wrong.
 
 use std::process::ExitCode;
 

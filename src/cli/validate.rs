@@ -15,9 +15,9 @@ use crate::classify::Mapping;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
 use crate::config::{Config, CoreConfig, Misfit, stops_of_fitting_starters};
+use crate::registry::Problem;
 use crate::runtime::trial::{Trials, bare_tools};
-use crate::support::error::{Error, Result};
-use crate::support::masking::masked;
+use crate::support::error::Result;
 use crate::support::text::escape;
 use crate::wire::Tool;
 
@@ -41,16 +41,10 @@ struct Report {
     /// Whether the exit code is 0.
     ok: bool,
     config: Option<String>,
-    errors: Vec<Fault>,
+    errors: Vec<Problem>,
     warnings: Vec<Warning>,
     /// Upstreams whose tools are not known, so that a misspelt one cannot be found.
     unchecked: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Fault {
-    message: String,
-    hint: Option<String>,
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
@@ -71,11 +65,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
 impl Report {
     /// Notes a failure and goes on, so that one run shows a fault in each kind of file.
     fn loaded<T>(&mut self, outcome: Result<T>) -> Option<T> {
-        let fault = |error: Error| Fault {
-            message: masked(&error.to_string()).to_string(),
-            hint: error.hint().map(|hint| masked(hint).to_string()),
-        };
-        outcome.map_err(|error| self.errors.push(fault(error))).ok()
+        outcome.map_err(|error| self.errors.push(error.into())).ok()
     }
 
     fn check(&mut self, config: &Config) {
@@ -128,7 +118,7 @@ impl Report {
     }
 
     fn show(&self) {
-        for Fault { message, hint } in &self.errors {
+        for Problem { message, hint } in &self.errors {
             say!("{} {}", console::style("error:").red(), escape(message));
             hint.iter().for_each(|hint| say!("hint: {}", escape(hint)));
         }

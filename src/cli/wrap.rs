@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use super::serve::{self, Listening};
+use super::serve::{self, ListenFlags};
 use crate::config::{Wrapped, environment, mappings};
 use crate::decision::{Environment, Mode};
 use crate::lifecycle::{self, SystemChoice};
@@ -27,7 +27,7 @@ pub(super) struct Args {
     #[arg(long, ignore_case = true)]
     mode: Option<Mode>,
     #[command(flatten)]
-    pub listening: Listening,
+    pub listening: ListenFlags,
     /// The server's program and arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<String>,

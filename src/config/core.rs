@@ -1,12 +1,10 @@
 //! Which core decides, and how to reach it.
 
 use std::num::NonZeroU16;
-use std::path::Path;
 use std::time::Duration;
 
 use super::environment;
-use super::file::LocalCoreSection;
-use super::values::{anchored, http_url};
+use super::values::http_url;
 use crate::decision::RemoteSettings;
 use crate::support::error::Result;
 use crate::support::scalars::{Seconds, Switch};
@@ -59,12 +57,5 @@ impl std::fmt::Display for CoreConfig {
             // The rest of a URL may hold a credential.
             Self::Remote(settings) => formatter.write_str(&settings.url.origin().ascii_serialization()),
         }
-    }
-}
-
-impl LocalCoreSection {
-    pub(super) fn anchored(mut self, base: &Path) -> Result<Self> {
-        self.policy_dir = anchored(self.policy_dir, base, "local_core.policy_dir")?;
-        Ok(self)
     }
 }

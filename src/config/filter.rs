@@ -3,10 +3,22 @@
 use std::sync::Arc;
 
 use globset::{Glob, GlobBuilder, GlobSet};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::file::FilterSection;
 use super::uri_readings::{self, template_as_glob};
 use crate::support::error::{Context, Result};
+use crate::support::scalars::{Words, written};
+
+/// A tool, prompt or resource is shown and usable if it matches `allow` and does not match `deny`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FilterSection {
+    #[serde(default, deserialize_with = "written", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Words")]
+    pub allow: Option<Words>,
+    pub deny: Option<Words>,
+}
 
 /// Judges names. The default admits all.
 #[derive(Debug, Clone, Default)]
@@ -55,8 +67,7 @@ impl Filter {
         };
         let allowed = allow.iter().flatten().map(|glob| ("allow", glob.clone()));
         let written = allowed.chain(deny.iter().map(|glob| ("deny", glob.clone()))).collect();
-        let start = |pattern: &String| pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().to_owned();
-        let allowed_starts = allow.iter().flatten().map(start).collect();
+        let allowed_starts = allow.iter().flatten().map(|glob| fixed_start(glob).to_owned()).collect();
         let allow = allow.map(|allow| set(allow, false)).transpose()?;
         let globs = Globs { written, allow, allowed_starts, deny: set(deny, denies_any_case)? };
         Ok(Self { choices: Some(vec![Arc::new(globs)]) })
@@ -151,4 +162,9 @@ impl Filters {
             resources: ResourceFilter(Filter::any_of(all.iter().map(|one| &one.resources.0))),
         }
     }
+}
+
+/// The text of a glob before its first wildcard.
+pub(crate) fn fixed_start(glob: &str) -> &str {
+    glob.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default()
 }

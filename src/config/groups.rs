@@ -1,11 +1,30 @@
 //! `service.groups`: what the members of each group may see.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::file::{FilterSection, GroupSection};
-use super::filter::Filters;
+use super::filter::{FilterSection, Filters};
 use crate::support::error::{Error, Result};
-use crate::support::scalars::{Filled, UniqueMap, Words};
+use crate::support::scalars::{Filled, UniqueMap, Words, written};
+
+/// A group gets only the kinds that it names. `{}` names none, and gets everything.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct GroupSection {
+    /// Globs on `<upstream>__<tool>`.
+    #[serde(default, deserialize_with = "written", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "FilterSection")]
+    pub tools: Option<Filled<FilterSection>>,
+    /// Globs on `<upstream>__<prompt>`.
+    #[serde(default, deserialize_with = "written", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "FilterSection")]
+    pub prompts: Option<Filled<FilterSection>>,
+    /// Globs on URIs.
+    #[serde(default, deserialize_with = "written", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "FilterSection")]
+    pub resources: Option<Filled<FilterSection>>,
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Groups(IndexMap<String, Filters>);

@@ -30,6 +30,8 @@ pub(crate) struct Mappings {
     by_system: BTreeMap<String, Arc<Mapping>>,
     /// The operator's own files, by system.
     files: BTreeMap<String, PathBuf>,
+    /// What those files said when they were loaded.
+    texts: BTreeMap<String, Arc<str>>,
 }
 
 impl Mappings {
@@ -53,7 +55,7 @@ impl Mappings {
             None => BTreeMap::new(),
         };
         let used = config.upstreams.iter().map(|upstream| &upstream.target.system);
-        let mut mappings = Self { by_system: BTreeMap::new(), files: files.clone() };
+        let mut mappings = Self { files: files.clone(), ..Self::default() };
         for system in files.keys().chain(used) {
             mappings.resolve(system, &[])?;
         }
@@ -75,7 +77,9 @@ impl Mappings {
 
     fn read(&mut self, system: &str, path: &Path, extenders: &[&str]) -> Result<Arc<Mapping>> {
         let chain = starters::lengthened(extenders, system).map_err(|error| error.within(path.display()))?;
-        let mut mapping: Mapping = yaml::parse(&yaml::read_text(path)?, path)?;
+        let text = yaml::read_text(path)?;
+        let mut mapping: Mapping = yaml::parse(&text, path)?;
+        self.texts.insert(system.to_owned(), text.into());
         check(&mapping, path)?;
         if let Some(written) = mapping.extends.as_deref().map(str::trim) {
             let name = if written.eq_ignore_ascii_case(OWN_STARTER) { system } else { written };
@@ -122,11 +126,15 @@ impl Mappings {
         })
     }
 
-    /// The operator's own entries for `system`, as they are written. The files are read again, since a gateway has no
-    /// use for their text.
+    /// The operator's own file for `system`, and the text that was loaded from it.
+    pub(crate) fn written(&self, system: &str) -> Option<(&Path, &str)> {
+        Some((self.files.get(system)?, self.texts.get(system)?))
+    }
+
+    /// The operator's own entries for `system`, as they are written.
     pub(crate) fn written_entries(&self, system: &str) -> Result<Map<String, Value>> {
-        let Some(path) = self.files.get(system) else { return Ok(Map::new()) };
-        let mut document: serde_yaml::Value = yaml::parse(&yaml::read_text(path)?, path)?;
+        let Some((path, text)) = self.written(system) else { return Ok(Map::new()) };
+        let mut document: serde_yaml::Value = yaml::parse(text, path)?;
         yaml::merge_inside_out(&mut document).context(path.display())?;
         let document = serde_json::to_value(document).unwrap_or_default();
         // Loading has shown that the files do not extend each other in a circle.

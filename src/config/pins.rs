@@ -1,11 +1,12 @@
 //! `reeflex-mcp.lock`: digests of the tool definitions that the operator has accepted.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::draft::draft_of;
 use super::{Config, yaml};
 use crate::support::error::{Context, Error, Result};
 use crate::support::limits;
@@ -86,18 +87,8 @@ impl Pins {
         yaml::parse::<LockFile<UniqueMap<ToolPins>>>(&body, path)
             .map_err(|error| error.within("nothing was pinned"))?;
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let write = || {
-            // Not a private temporary file: the gateway may run as another user.
-            let create = |path: &Path| std::fs::File::create_new(path);
-            let mut draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
-            if let Ok(old) = target.metadata() {
-                draft.as_file().set_permissions(old.permissions())?;
-            }
-            draft.write_all(format!("{HEADER}{body}").as_bytes())?;
-            draft.as_file().sync_all()?;
-            draft.persist(&target).map(drop).map_err(|cause| cause.error)
-        };
-        write().context(attempt)
+        let draft = draft_of(&target, &format!("{HEADER}{body}")).context(&attempt)?;
+        draft.persist(&target).map(drop).map_err(|cause| cause.error).context(attempt)
     }
 
     /// The upstreams that have pins, but that the config no longer has.

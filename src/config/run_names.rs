@@ -2,10 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use super::file::AgentSection;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::values::{anchored, non_blank};
-use super::variables::{Binding, expand, from_process, is_unexpanded};
+use super::variables::{Binding, check_references, expand, from_process, is_unexpanded};
 use crate::support::error::{Error, Result};
+
+/// The caller's identity over stdio. Each value may hold `${VAR}`.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AgentSection {
+    /// Approvals belong to this id. By default it is stable for this file's path.
+    pub id: Option<String>,
+    /// Budgets belong to this id. By default it is new for each process.
+    pub session_id: Option<String>,
+    /// Who the agent acts for. They cannot approve its calls.
+    pub on_behalf_of: Option<String>,
+}
 
 /// Fills in the values. Only a gateway needs them, so a missing variable is noted, and the file still loads.
 #[derive(Default)]
@@ -31,7 +45,7 @@ impl RunNames {
 
     fn fill(&mut self, template: String, key: &str) -> Result<String> {
         let template = non_blank(template, key)?;
-        expand(&template, |_| Binding::Keep).map_err(|error| error.within(key))?;
+        check_references(&template).map_err(|error| error.within(key))?;
         Ok(filled(&template, key).unwrap_or_else(|error| {
             self.unfilled.get_or_insert(error);
             template

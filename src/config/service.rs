@@ -1,17 +1,60 @@
-//! Who may reach the HTTP front.
+//! `service:` and `clients:`, which say who may reach the HTTP front.
 
 use std::path::Path;
 
+use schemars::JsonSchema;
+use serde::Deserialize;
 use url::Url;
 
-use super::file::{ClientSection, ServiceSection};
-use super::filter::Filters;
-use super::groups::Groups;
-use super::issuers::JwtConfig;
+use super::filter::{FilterSection, Filters};
+use super::groups::{GroupSection, Groups};
+use super::issuers::{JwtConfig, JwtSection};
 use super::tls::TlsFiles;
 use super::values::{http_url, non_blank, variable_name};
 use crate::decision::Agent;
 use crate::support::error::{Error, Result};
+use crate::support::scalars::{Filled, OneOrMany, Switch, UniqueMap, Words, written};
+
+/// Settings of the HTTP front.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ServiceSection {
+    /// Keep no MCP sessions, so that any replica can take any request.
+    pub stateless: Option<Switch>,
+    /// Accepted `Host` values, besides loopback.
+    pub allowed_hosts: Option<Words>,
+    /// Accepted `Origin` values, besides loopback.
+    pub allowed_origins: Option<Words>,
+    /// Needed to bind beyond loopback with neither `clients` nor `jwt`.
+    pub allow_anonymous: Option<Switch>,
+    /// One issuer, or a list of them.
+    pub jwt: Option<OneOrMany<JwtSection>>,
+    /// What each group of a JWT may see. A JWT in none of them is refused.
+    #[serde(default, deserialize_with = "written", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "std::collections::BTreeMap<String, GroupSection>")]
+    pub groups: Option<UniqueMap<Filled<GroupSection>>>,
+    /// The URL of `/mcp` as clients know it, which OAuth's metadata names.
+    pub resource: Option<String>,
+    #[serde(default, deserialize_with = "written", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "TlsFiles")]
+    pub tls: Option<TlsFiles>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ClientSection {
+    /// The variable that holds this client's bearer token.
+    pub token_env: String,
+    /// The identity that its budgets and approvals belong to.
+    pub session_id: String,
+    pub on_behalf_of: Option<String>,
+    /// Globs on `<upstream>__<tool>`.
+    pub tools: Option<FilterSection>,
+    /// Globs on `<upstream>__<prompt>`.
+    pub prompts: Option<FilterSection>,
+    /// Globs on URIs.
+    pub resources: Option<FilterSection>,
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct ServiceConfig {

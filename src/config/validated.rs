@@ -7,12 +7,15 @@ use std::sync::Arc;
 
 use super::approvals::Approvals;
 use super::core::CoreConfig;
-use super::file::{AgentSection, AuditSection, ConfigFile, LocalCoreSection, UpstreamSection};
-use super::run_names::RunNames;
+use super::file::{AuditSection, ConfigFile};
+use super::local_core::LocalCoreSection;
+use super::run_names::{AgentSection, RunNames};
 use super::service::{ClientConfig, ServiceConfig};
-use super::upstream::{Endpoint, HttpConfig, UpstreamConfig};
+use super::upstream::endpoint::{Endpoint, HttpConfig};
+use super::upstream::section::UpstreamSection;
+use super::upstream::{UpstreamConfig, inheritance};
 use super::values::{anchored, variable_name};
-use super::{environment, inheritance, state_folder, yaml};
+use super::{environment, state_folder, yaml};
 use crate::decision::{Mode, Profile};
 use crate::rules::Rulebook;
 use crate::support::error::{Context, Error, Result};
@@ -131,11 +134,7 @@ impl Config {
     }
 
     pub(super) fn validate(file: ConfigFile, base: &Path) -> Result<Self> {
-        let (mode, mode_source) = match (environment::parsed("REEFLEX_MODE")?, file.mode) {
-            (Some(mode), _) => (mode, "REEFLEX_MODE"),
-            (None, Some(mode)) => (mode, "the config file"),
-            (None, None) => (Mode::Observe, "the default"),
-        };
+        let (mode, mode_source) = file.mode_under(environment::parsed("REEFLEX_MODE")?);
         let max_tool_name = file.max_tool_name.unwrap_or(64);
         if max_tool_name < MIN_TOOL_NAME {
             return Err(Error::new(format!("max_tool_name must be at least {MIN_TOOL_NAME}")));

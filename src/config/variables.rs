@@ -62,6 +62,11 @@ pub(crate) fn expand(template: &str, lookup: impl Fn(&str) -> Binding) -> Result
     Ok(expanded)
 }
 
+/// Checks that the references in `template` are well formed, whether or not their variables are set.
+pub(super) fn check_references(template: &str) -> Result<()> {
+    expand(template, |_| Binding::Keep).map(drop)
+}
+
 /// Whether `value` is one whole reference, which whoever set it must have meant to be expanded.
 pub(crate) fn is_unexpanded(value: &str) -> bool {
     let inside = value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));

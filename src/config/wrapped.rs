@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use super::file::{Budgets, ConfigFile, LocalCoreSection, TargetSection, UpstreamSection};
-use super::inheritance::Inheritance;
+use super::file::ConfigFile;
+use super::local_core::{Budgets, LocalCoreSection};
+use super::upstream::inheritance::Inheritance;
+use super::upstream::section::{TargetSection, UpstreamSection};
 use super::{ChildConfig, Config, Endpoint, environment};
 use crate::decision::canonical::sha256;
 use crate::decision::{Environment, Mode};

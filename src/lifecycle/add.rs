@@ -7,12 +7,11 @@ use serde_json::json;
 use super::edit::yaml::ListItem;
 use super::files::Files;
 use super::gateway_config::{self, GatewayConfig};
-use super::places::same_folder;
 use super::recognition::SystemChoice;
+use super::same_file::is_same_file;
 use super::{known_servers, references};
 use crate::config::{Config, check_name, mappings};
-use crate::decision::Environment;
-use crate::decision::Profile;
+use crate::decision::{Environment, Profile};
 use crate::support::error::{Context, Error, Result};
 
 pub(crate) enum NewEndpoint {
@@ -52,7 +51,7 @@ pub(crate) fn add(new: NewUpstream, path: &Path) -> Result<Vec<String>> {
             let names_a_file_here =
                 command.iter().any(|word| Path::new(word).is_relative() && Path::new(word).exists());
             upstream["command"] = command.into();
-            if names_a_file_here && !path.parent().is_some_and(|folder| same_folder(folder, &here)) {
+            if names_a_file_here && !path.parent().is_some_and(|folder| is_same_file(folder, &here)) {
                 upstream["cwd"] = references::literal(&here.to_string_lossy()).into();
             }
         }

@@ -10,8 +10,12 @@ use super::gateway_entry::GatewayEntry;
 use super::places::Places;
 use super::references::Expander;
 use super::role::Role;
+use super::same_file::is_same_file;
 use super::scope::{Level, Scope};
-use crate::config::DEFAULT_CORE_URL;
+use crate::config::{DEFAULT_CORE_URL, state_folder};
+use crate::decision::Mode;
+use crate::registry::Folder;
+use crate::support::error::Result;
 use crate::support::text::is_variable_name;
 
 /// A YAML that a client starts a gateway with.
@@ -28,13 +32,31 @@ pub(crate) struct ConfigInUse {
 
 impl ConfigInUse {
     pub(crate) fn is_at(&self, path: &Path) -> bool {
-        real_path(&self.path) == real_path(path)
+        is_same_file(&self.path, path)
     }
 
     /// A variable that the entry sets, unless it is blank.
     pub(crate) fn variable(&self, name: &str) -> Option<&str> {
         self.env.iter().find(|(set, _)| set == name).map(|(_, value)| value.trim()).filter(|value| !value.is_empty())
     }
+
+    /// The state folder of the gateway that the entry starts.
+    pub(crate) fn state_dir(&self) -> Result<PathBuf> {
+        match self.variable("REEFLEX_MCP_STATE_DIR") {
+            Some(folder) => Folder::within(Path::new(folder)).map(|folder| folder.state_dir),
+            None => state_folder::of_file(Some(&self.path)),
+        }
+    }
+
+    /// The mode that the entry sets, whatever its file says.
+    pub(crate) fn mode_override(&self) -> Option<Mode> {
+        self.variable("REEFLEX_MODE")?.parse().ok()
+    }
+}
+
+/// The YAML files that any of this user's clients names, each once.
+pub(crate) fn all_configs_in_use() -> Vec<ConfigInUse> {
+    Places::here().map(|places| configs_in_use(&ClientFile::existing(&places), &places)).unwrap_or_default()
 }
 
 /// The YAML files that the gateway entries of `chosen` name, each once.
@@ -45,7 +67,7 @@ pub(crate) fn configs_in_use(chosen: &[ClientFile], places: &Places) -> Vec<Conf
 }
 
 /// One for each gateway entry of `chosen` that names a YAML. Entries that share a file may differ in their variables.
-pub(crate) fn entries_in_use(chosen: &[ClientFile], places: &Places) -> Vec<ConfigInUse> {
+pub(super) fn entries_in_use(chosen: &[ClientFile], places: &Places) -> Vec<ConfigInUse> {
     let (mut found, mut files) = (Vec::<ConfigInUse>::new(), Files::default());
     let scopes: Vec<_> =
         chosen.iter().flat_map(|file| Scope::all_in(file, places, &mut files).unwrap_or_default()).collect();
@@ -70,12 +92,9 @@ pub(crate) fn entries_in_use(chosen: &[ClientFile], places: &Places) -> Vec<Conf
 
 /// The client's entry that runs `command` under `wrap` with this process's variables, if only one name fits.
 pub(crate) fn entry_that_wraps(command: &[String]) -> Option<String> {
-    let (places, mut files) = (Places::here().ok()?, Files::default());
-    let scopes = ClientFile::existing(&places)
-        .into_iter()
-        .flat_map(|file| Scope::all_in(&file, &places, &mut files).unwrap_or_default());
+    let places = Places::here().ok()?;
     let mut found = Vec::new();
-    for scope in scopes {
+    for scope in Scope::everywhere(&places, &mut Files::default()) {
         let expander = Expander { scope: &scope, places: &places };
         let is_ours = |(name, value): (&String, &serde_json::Value)| {
             value.as_str().is_none_or(|value| std::env::var(name).is_ok_and(|ours| ours == expander.now(value)))

@@ -14,7 +14,7 @@ use super::places::Places;
 use super::references::Expander;
 use super::role::{NAME, runs_our_binary};
 use super::scope::{Level, Scope};
-use crate::support::text::shell_word;
+use crate::support::text::{shell_path, shell_word};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Finding {
@@ -82,7 +82,7 @@ impl Drift {
             path: config.display().to_string(),
             server: None,
             message: format!("the gateway cannot start: {cause}"),
-            fix: format!("${{EDITOR:-vi}} {}", path_word(config)),
+            fix: format!("${{EDITOR:-vi}} {}", shell_path(config)),
         });
     }
 
@@ -95,7 +95,7 @@ impl Drift {
             let (name, program) = (&lost.server.name, lost.path);
             let message = format!("{label}: '{name}' runs {program}, which does not exist or is not a program");
             let fix = match runs_our_binary(lost.launch) {
-                true => format!("reeflex-mcp setup --path {}", path_word(&file.path)),
+                true => format!("reeflex-mcp setup --path {}", shell_path(&file.path)),
                 false => edit_command(file),
             };
             self.add("gateway_broken", file, Some(name), message, fix);
@@ -115,8 +115,8 @@ impl Drift {
     fn check_servers(&mut self, scope: &Scope, places: &Places) {
         let (file, label) = (&scope.file, scope.label());
         let other_project = scope.project.as_deref().filter(|_| scope.level == Level::OtherProject);
-        let enter = other_project.map(|project| format!("cd {} && ", path_word(project))).unwrap_or_default();
-        let target = format!("--path {}", path_word(&file.path));
+        let enter = other_project.map(|project| format!("cd {} && ", shell_path(project))).unwrap_or_default();
+        let target = format!("--path {}", shell_path(&file.path));
         let mut any_can_move = false;
         for server in scope.direct().filter(|server| server.disabled.is_none()) {
             let name = &server.name;
@@ -167,10 +167,6 @@ pub(crate) fn drift_lines() -> Vec<String> {
     findings.iter().map(ToString::to_string).chain(warnings).collect()
 }
 
-fn path_word(path: &Path) -> String {
-    shell_word(&path.to_string_lossy())
-}
-
 fn edit_command(file: &ClientFile) -> String {
-    format!("${{EDITOR:-vi}} {}", path_word(&file.path))
+    format!("${{EDITOR:-vi}} {}", shell_path(&file.path))
 }

@@ -10,8 +10,9 @@ use super::files::{Files, real_path};
 use super::gateway_config;
 use super::places::Places;
 use super::references::{Expander, PassedVariables};
-use super::role::{CONFIG_FILE, NAME, Role};
+use super::role::{NAME, Role};
 use super::scope::{Scope, Server};
+use crate::config::CONFIG_FILE;
 use crate::decision::Mode;
 
 #[derive(Debug, Clone)]

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::real_path;
 use crate::config::environment;
 use crate::support::error::{Context, Error, Result};
 
@@ -47,8 +46,4 @@ pub(super) fn paths_in(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.sort();
     paths
-}
-
-pub(super) fn same_folder(one: impl AsRef<Path>, other: impl AsRef<Path>) -> bool {
-    real_path(one.as_ref()) == real_path(other.as_ref())
 }

@@ -9,13 +9,14 @@ use serde_json::Value;
 use super::client_file::ClientFile;
 use super::clients::Piece;
 use super::edit::Document;
-use super::files::{Files, Readers, real_path};
+use super::files::{Files, Readers};
 use super::gateway_config::{self, GatewayConfig, name_of};
 use super::gateway_entry::GatewayEntry;
 use super::import::as_upstream;
 use super::places::Places;
 use super::references::Expander;
 use super::role::Role;
+use super::same_file::is_same_file;
 use super::scope::{Scope, Server};
 use super::{names, undo};
 use crate::support::error::{Error, Result};
@@ -129,7 +130,7 @@ impl Removal {
             &former,
         )?;
         self.files.write(path, &document.text(), Readers::Same)?;
-        if self.edited.iter().all(|other| real_path(other) != real_path(path)) {
+        if self.edited.iter().all(|other| !is_same_file(other, path)) {
             self.edited.push(path.clone());
         }
         Ok(())

@@ -2,9 +2,9 @@
 
 use super::clients::Launch;
 use super::known_servers;
+use crate::config::CONFIG_FILE;
 
 pub(super) const NAME: &str = "reeflex-mcp";
-pub(super) const CONFIG_FILE: &str = "reeflex-mcp.yaml";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {

@@ -17,7 +17,7 @@ pub(crate) const RELOAD_TIMEOUT: Duration = Duration::from_secs(150);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Reloaded {
+pub(crate) struct ReloadAnswer {
     #[serde(default)]
     pub added: Vec<String>,
     #[serde(default)]
@@ -55,7 +55,7 @@ pub(crate) fn reload_url(base: Option<&str>) -> Result<Url> {
     Ok(url)
 }
 
-pub(crate) async fn reload(url: &Url) -> Result<Reloaded> {
+pub(crate) async fn reload(url: &Url) -> Result<ReloadAnswer> {
     let place = url.origin().ascii_serialization();
     let client = http_client::builder_for(url).connect_timeout(CONNECT_TIMEOUT).timeout(RELOAD_TIMEOUT).build();
     let mut request = client.context("cannot set up the connection")?.post(url.clone()).json(&serde_json::json!({}));

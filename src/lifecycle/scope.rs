@@ -7,9 +7,10 @@ use serde_json::Value;
 use super::client_file::ClientFile;
 use super::clients::{Client, SettingsFile, Switches};
 use super::edit::{Document, Syntax};
-use super::files::{Files, real_path};
-use super::places::{Places, same_folder};
+use super::files::Files;
+use super::places::Places;
 use super::role::{Role, role};
+use super::same_file::is_same_file;
 use crate::support::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,7 +68,7 @@ impl Scope {
                 continue;
             };
             let level = match local {
-                Some(folder) if same_folder(folder, &places.project) => Level::Local,
+                Some(folder) if is_same_file(folder, &places.project) => Level::Local,
                 Some(_) => Level::OtherProject,
                 None if file.project.is_some() => Level::Project,
                 None => Level::User,
@@ -102,7 +103,7 @@ impl Scope {
     }
 
     pub(super) fn is(&self, other: &Self) -> bool {
-        real_path(&self.file.path) == real_path(&other.file.path) && self.container == other.container
+        is_same_file(&self.file.path, &other.file.path) && self.container == other.container
     }
 
     /// Whether the client merges the two by name, so that an entry in one hides its namesake in the other.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::store::Freeze;
+use super::decide::Freeze;
 use crate::support::platform;
 
 const VERSION: u32 = 1;

@@ -19,11 +19,11 @@ mod settings;
 #[cfg(feature = "local-core")]
 mod store;
 
-pub(crate) use self::decide::{Gauge, SessionUse, is_actor};
+pub(crate) use self::decide::{Freeze, Gauge, SessionUse, is_actor};
 pub(crate) use self::dry_run::DryRun;
-pub(crate) use self::settings::Settings;
+pub(crate) use self::settings::{SQLITE_FILE, Settings};
 #[cfg(feature = "local-core")]
 pub(crate) use self::{
     service::LocalCore,
-    store::{Copied, Freeze, Opening},
+    store::{Copied, Opening},
 };

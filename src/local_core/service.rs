@@ -8,12 +8,12 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use parking_lot::RwLock;
 
-use super::decide::{self, Call, Credential, NewIds, Rules, SessionUse};
+use super::decide::{self, Call, Credential, Freeze, NewIds, Rules, SessionUse};
 use super::failure::Failure;
 use super::freeze_file::FreezeFile;
 use super::policy::Budgets;
 use super::settings::Settings;
-use super::store::{self, Copied, Freeze, Opening, Store};
+use super::store::{self, Copied, Opening, Store};
 use crate::config::DatabaseUrl;
 use crate::decision::{
     Addition, Capabilities, Core, CoreError, Decision, Grant, Hold, HoldPage, HoldQuery, ResolveRequest,

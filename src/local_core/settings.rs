@@ -8,6 +8,9 @@ use crate::config::{Charging, DatabaseUrl};
 use crate::decision::Profile;
 use crate::support::error::Result;
 
+/// The database's name in the state folder.
+pub(crate) const SQLITE_FILE: &str = "core.db";
+
 #[derive(Debug, Clone)]
 pub(crate) struct Settings {
     /// Or why there is none, which matters only once the database is needed.

@@ -99,6 +99,11 @@ fn would_join_right_to_left(rest: &str) -> bool {
     next.is_some_and(|next| next.is_numeric() || is_right_to_left(next))
 }
 
+/// For text between tags in HTML, and for Slack's markup.
+pub(crate) fn escape_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
 /// The longest start of `text` that fits in `max_bytes`.
 pub(crate) fn clip(text: &str, max_bytes: usize) -> &str {
     &text[..text.floor_char_boundary(max_bytes)]
@@ -112,6 +117,10 @@ pub(crate) fn is_variable_name(name: &str) -> bool {
 /// A word as it must be typed in a POSIX shell, for commands that we suggest.
 pub(crate) fn shell_word(word: &str) -> String {
     shlex::try_quote(&escape_controls(word)).map(Cow::into_owned).unwrap_or_default()
+}
+
+pub(crate) fn shell_path(path: &std::path::Path) -> String {
+    shell_word(&path.to_string_lossy())
 }
 
 #[cfg(test)]

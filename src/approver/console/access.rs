@@ -48,11 +48,11 @@ async fn require_token(State(token): State<Secret>, mut request: Request, next: 
 }
 
 #[derive(Deserialize)]
-struct Link {
+struct TokenQuery {
     token: Option<String>,
 }
 
-async fn page_with_token(State(token): State<Secret>, Query(link): Query<Link>) -> Response {
+async fn page_with_token(State(token): State<Secret>, Query(link): Query<TokenQuery>) -> Response {
     if link.token.is_some_and(|presented| token.matches(&presented)) {
         assets::page().await.into_response()
     } else {

@@ -11,22 +11,23 @@ use http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::board::Board;
 use super::card::Card;
 use super::deciders::{Deciders, Visitor};
 use super::failure::{Failure, describe};
-use super::freeze::FreezeView;
+use super::freeze::{CoreFreeze, FreezeView};
 use super::scene::{Look, Source};
-use super::state::Shared;
 use crate::approver::errors::{explain, explain_to_a_member};
 use crate::approver::resolving::send;
-use crate::approver::{Decided, scan, user_name};
+use crate::approver::{PersonsDecision, scan};
+use crate::decision::decider::user_name;
 use crate::decision::{Core, CoreError, GrantTerm, HoldStatus, Principal, Resolution};
 use crate::local_core::is_actor;
 use crate::support::error::Error;
 use crate::support::text::escape;
 
 #[derive(Deserialize)]
-pub(super) struct Choice {
+pub(super) struct HoldDecision {
     id: String,
     decision: Resolution,
     reason: Option<String>,
@@ -35,20 +36,20 @@ pub(super) struct Choice {
 }
 
 pub(super) async fn resolve(
-    State(console): Shared,
+    State(board): State<Arc<Board>>,
     Extension(visitor): Extension<Visitor>,
-    Json(choice): Json<Choice>,
+    Json(choice): Json<HoldDecision>,
 ) -> Result<Json<Card>, Failure> {
-    let Choice { id, decision, reason, grant, core } = choice;
-    let scene = console.board.scene(Look::Quick).await;
+    let HoldDecision { id, decision, reason, grant, core } = choice;
+    let scene = board.scene(Look::Quick).await;
     let source = match (core, scene.sources.as_slice()) {
         (Some(key), _) => scene.source(&key)?,
         (None, [only]) => only,
         (None, _) => scene.find(&id, None).await.map_err(|(_, why)| (StatusCode::CONFLICT, why))?.0,
     };
     let (by, core) = decider(source, &visitor)?;
-    let sent = send(&*core, &id, Decided { resolution: decision, grant, by, reason }).await;
-    console.board.mark_stale();
+    let sent = send(&*core, &id, PersonsDecision { resolution: decision, grant, by, reason }).await;
+    board.mark_stale();
     let hold = sent.map_err(|error| refused(&error))?.map_err(|cause| failed(cause, source))?;
     let deed = match decision {
         Resolution::Approve => "approved",
@@ -66,14 +67,14 @@ pub(super) struct Revocation {
 }
 
 pub(super) async fn revoke(
-    State(console): Shared,
+    State(board): State<Arc<Board>>,
     Extension(visitor): Extension<Visitor>,
     Json(wish): Json<Revocation>,
 ) -> Result<Json<Value>, Failure> {
-    let scene = console.board.scene(Look::Quick).await;
+    let scene = board.scene(Look::Quick).await;
     let source = scene.source(&wish.core)?;
     let revoked = decider(source, &visitor)?.1.revoke(&wish.id).await;
-    console.board.mark_stale();
+    board.mark_stale();
     let id = revoked.map_err(|cause| failed(cause, source))?.id;
     log(&visitor, &format!("revoked grant {id}"));
     Ok(Json(json!({ "id": id })))
@@ -87,11 +88,11 @@ pub(super) struct MoreBudget {
 }
 
 pub(super) async fn extend(
-    State(console): Shared,
+    State(board): State<Arc<Board>>,
     Extension(visitor): Extension<Visitor>,
     Json(wish): Json<MoreBudget>,
 ) -> Result<Json<Value>, Failure> {
-    let scene = console.board.scene(Look::Quick).await;
+    let scene = board.scene(Look::Quick).await;
     let remote = || refused(&Error::new("a budget can be extended only on the bundled core, on its own machine"));
     let source = scene.source(&wish.core)?;
     let controls = source.controls.as_ref().ok_or_else(remote)?;
@@ -99,7 +100,7 @@ pub(super) async fn extend(
         check_is_anothers(source, &wish.session, &member.name).await.map_err(|error| refused(&error))?;
     }
     let extended = controls.extend(wish.session.clone(), wish.budget.clone()).await;
-    console.board.mark_stale();
+    board.mark_stale();
     extended.map_err(|cause| failed(cause, source))?;
     log(&visitor, &format!("extended the {} budget of {}", wish.budget, wish.session));
     Ok(Json(json!({ "budget": wish.budget })))
@@ -127,18 +128,18 @@ pub(super) struct Freezing {
 }
 
 pub(super) async fn freeze(
-    State(console): Shared,
+    State(board): State<Arc<Board>>,
     Extension(visitor): Extension<Visitor>,
     Json(wish): Json<Freezing>,
 ) -> Result<Json<FreezeView>, Failure> {
-    let scene = console.board.scene(Look::Thorough).await;
+    let scene = board.scene(Look::Thorough).await;
     let mut changes = Vec::new();
     for source in &scene.sources {
         let Some(controls) = &source.controls else { continue };
         let by = wish.frozen.then(|| source.deciders.name_of(&visitor).unwrap_or_else(|_| user_name()));
         changes.push(async move {
             controls.set_freeze(by).await?;
-            controls.freeze().await.map(Some)
+            controls.freeze().await.map(CoreFreeze::from)
         });
     }
     if changes.is_empty() {
@@ -151,7 +152,7 @@ pub(super) async fn freeze(
     }
     // One folder that fails must not leave the others running.
     let freezes = join_all(changes).await.into_iter().collect::<Result<Vec<_>, _>>();
-    console.board.mark_stale();
+    board.mark_stale();
     let partly = |cause| Error::new(format!("cannot change the freeze everywhere: {cause}"));
     let freezes = freezes.map_err(|cause| (StatusCode::BAD_GATEWAY, describe(&partly(cause))))?;
     log(&visitor, if wish.frozen { "began the freeze" } else { "ended the freeze" });

@@ -35,10 +35,10 @@ pub(super) struct Board {
     /// Somebody has decided something in this console.
     has_acted: Notify,
     /// The last view with what it was made of, since every waiting request asks for it.
-    made: Mutex<Option<Made>>,
+    cached: Mutex<Option<CachedView>>,
 }
 
-struct Made {
+struct CachedView {
     scene: Arc<Scene>,
     readings: Vec<Arc<Reading>>,
     view: Arc<View>,
@@ -68,7 +68,7 @@ impl Board {
     pub(super) fn new(scout: Box<dyn Scout>, scene: Scene) -> Self {
         let watch = Mutex::new(Arc::new(Watch::begin(&scene.watched)));
         let (scout, scene) = (Arc::new(Mutex::new(scout)), Mutex::new((Arc::new(scene), Instant::now())));
-        Self { scout, scene, readers: Mutex::default(), watch, has_acted: Notify::new(), made: Mutex::default() }
+        Self { scout, scene, readers: Mutex::default(), watch, has_acted: Notify::new(), cached: Mutex::default() }
     }
 
     pub(super) async fn scene(&self, look: Look) -> Arc<Scene> {
@@ -125,15 +125,15 @@ impl Board {
     pub(super) async fn view(&self, scene: &Arc<Scene>) -> Arc<View> {
         let watch = self.renewed_watch(scene);
         let readings = join_all(scene.sources.iter().map(|source| self.reader(source).reading(source, &watch))).await;
-        let is_current = |made: &&Made| {
-            Arc::ptr_eq(&made.scene, scene)
-                && made.readings.iter().zip(&readings).all(|(old, new)| Arc::ptr_eq(old, new))
+        let is_current = |cached: &&CachedView| {
+            Arc::ptr_eq(&cached.scene, scene)
+                && cached.readings.iter().zip(&readings).all(|(old, new)| Arc::ptr_eq(old, new))
         };
-        if let Some(made) = self.made.lock().as_ref().filter(is_current) {
-            return made.view.clone();
+        if let Some(cached) = self.cached.lock().as_ref().filter(is_current) {
+            return cached.view.clone();
         }
         let view = Arc::new(View::of(scene, &readings));
-        *self.made.lock() = Some(Made { scene: scene.clone(), readings, view: view.clone() });
+        *self.cached.lock() = Some(CachedView { scene: scene.clone(), readings, view: view.clone() });
         view
     }
 }

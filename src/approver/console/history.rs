@@ -1,6 +1,7 @@
 //! Every hold that the cores still keep, newest first, searched and in pages.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Query, State};
@@ -10,17 +11,17 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::board::Board;
 use super::card::Card;
 use super::failure::describe;
 use super::scene::{Look, Source};
-use super::state::Shared;
-use crate::approver::{Summary, scan};
+use crate::approver::{Summary, is_for_a_person, scan};
 use crate::decision::{Hold, HoldStatus};
 
 const PAGE: usize = 25;
 
 #[derive(Deserialize)]
-pub(super) struct Search {
+pub(super) struct HistoryQuery {
     /// Words that must all occur.
     #[serde(default)]
     text: String,
@@ -33,32 +34,32 @@ pub(super) struct Search {
 }
 
 #[derive(Serialize)]
-pub(super) struct Page {
+pub(super) struct HistoryPage {
     holds: Vec<Card>,
     /// Of the whole search.
     total: usize,
-    next: Option<Place>,
+    next: Option<Cursor>,
     problems: Vec<String>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Place {
+struct Cursor {
     before: Timestamp,
     before_id: String,
 }
 
 #[derive(Default)]
-struct Found<'a> {
+struct Matches<'a> {
     ids: HashSet<String>,
     /// One page and one more hold, which shows that there is another page.
-    newest: BTreeMap<Place, (Hold, &'a Source)>,
+    newest: BTreeMap<Cursor, (Hold, &'a Source)>,
 }
 
-pub(super) async fn page(State(console): Shared, Query(search): Query<Search>) -> Json<Page> {
-    let scene = console.board.scene(Look::Quick).await;
+pub(super) async fn page(State(board): State<Arc<Board>>, Query(search): Query<HistoryQuery>) -> Json<HistoryPage> {
+    let scene = board.scene(Look::Quick).await;
     let words = Vec::from_iter(search.text.split_whitespace().map(str::to_lowercase));
-    let start = search.before.map(|before| Place { before, before_id: search.before_id.clone() });
-    let found = Mutex::new(Found::default());
+    let start = search.before.map(|before| Cursor { before, before_id: search.before_id.clone() });
+    let found = Mutex::new(Matches::default());
     let mut scans = Vec::new();
     for source in &scene.sources {
         let (found, words, start) = (&found, &words, &start);
@@ -74,8 +75,8 @@ pub(super) async fn page(State(console): Shared, Query(search): Query<Search>) -
         Ok(false) => Some(format!("{} has too many holds to read, so the newest are missing", source.name)),
         Err(error) => Some(describe(&error.within(&source.name))),
     });
-    let Found { ids, newest } = std::mem::take(&mut *found.lock());
-    Json(Page {
+    let Matches { ids, newest } = std::mem::take(&mut *found.lock());
+    Json(HistoryPage {
         holds: newest.values().rev().take(PAGE).map(|(hold, source)| Card::of(hold, source)).collect(),
         total: ids.len(),
         next: newest.keys().nth(1).filter(|_| newest.len() > PAGE).cloned(),
@@ -83,9 +84,9 @@ pub(super) async fn page(State(console): Shared, Query(search): Query<Search>) -
     })
 }
 
-impl<'a> Found<'a> {
-    fn add(&mut self, hold: Hold, source: &'a Source, start: Option<&Place>) {
-        let place = Place { before: hold.decided_ts.unwrap_or(hold.created_ts), before_id: hold.id.clone() };
+impl<'a> Matches<'a> {
+    fn add(&mut self, hold: Hold, source: &'a Source, start: Option<&Cursor>) {
+        let place = Cursor { before: hold.decided_ts.unwrap_or(hold.created_ts), before_id: hold.id.clone() };
         if self.ids.insert(hold.id.clone()) && start.is_none_or(|start| place < *start) {
             self.newest.insert(place, (hold, source));
         }
@@ -99,7 +100,7 @@ fn is_wanted(hold: &Hold, wanted: Option<HoldStatus>, words: &[String]) -> bool 
     let has_lapsed = hold.status == HoldStatus::Approved && hold.has_expired();
     let status = if has_lapsed { HoldStatus::Expired } else { hold.status };
     let has_status = wanted.map_or(status != HoldStatus::Pending, |wanted| wanted == status);
-    has_status && !hold.is_observed() && !hold.is_idle_twin() && (words.is_empty() || mentions(hold, words))
+    has_status && is_for_a_person(hold) && (words.is_empty() || mentions(hold, words))
 }
 
 /// Only what the page could show is searched, so that a search cannot spell out a masked value.

@@ -1,4 +1,8 @@
-//! The approver's web page: its routes, and those that only read.
+//! The approver's web page, and the routes behind it.
+//!
+//! The command that serves it supplies a `Scout`, which finds the cores to work on: together they are the `scene`. A
+//! `reader` polls each core, and the `board` joins what they read into one view, which the page waits for. `actions`
+//! has the routes that change something. `access` guards a person's own console, and `team/` a shared one.
 
 mod access;
 mod actions;
@@ -12,7 +16,6 @@ mod freeze;
 mod history;
 mod reader;
 mod scene;
-mod state;
 mod team;
 mod watch;
 
@@ -33,9 +36,8 @@ pub(crate) use self::deciders::Deciders;
 use self::deciders::Visitor;
 use self::failure::{Failure, describe};
 #[cfg(feature = "local-core")]
-pub(crate) use self::scene::{Controls, Frozen};
+pub(crate) use self::scene::Controls;
 pub(crate) use self::scene::{Look, Scene, Scout, Source};
-use self::state::{Console, Shared};
 use crate::config::TeamConsoleConfig;
 use crate::oauth::OidcClient;
 use crate::support::secret::Secret;
@@ -56,34 +58,34 @@ pub(crate) fn team_router(scout: impl Scout, scene: Scene, config: &TeamConsoleC
 
 fn api(scout: impl Scout, scene: Scene) -> Router {
     Router::new()
-        .route("/api/board", get(board))
+        .route("/api/board", get(next_view))
         .route("/api/history", get(history::page))
         .route("/api/holds/{id}", get(hold))
         .route("/api/resolve", post(actions::resolve))
         .route("/api/revoke", post(actions::revoke))
         .route("/api/extend", post(actions::extend))
         .route("/api/freeze", post(actions::freeze))
-        .with_state(Arc::new(Console { board: Board::new(Box::new(scout), scene) }))
+        .with_state(Arc::new(Board::new(Box::new(scout), scene)))
 }
 
 #[derive(Deserialize)]
-struct Seen {
+struct BoardQuery {
     version: Option<String>,
     /// Seconds after which an unchanged board is sent, as a sign of life.
     wait: Option<u64>,
 }
 
 /// Answers once the board differs from the version that the page has.
-async fn board(
-    State(console): Shared,
+async fn next_view(
+    State(board): State<Arc<Board>>,
     Extension(visitor): Extension<Visitor>,
-    Query(seen): Query<Seen>,
+    Query(query): Query<BoardQuery>,
 ) -> Json<Value> {
-    let deadline = Instant::now() + Duration::from_secs(seen.wait.unwrap_or(u64::MAX).min(LONGEST_WAIT_SECONDS));
+    let deadline = Instant::now() + Duration::from_secs(query.wait.unwrap_or(u64::MAX).min(LONGEST_WAIT_SECONDS));
     loop {
-        let scene = console.board.scene(Look::Quick).await;
-        let view = console.board.view(&scene).await;
-        if seen.version.as_ref() != Some(&view.version) || Instant::now() >= deadline {
+        let scene = board.scene(Look::Quick).await;
+        let view = board.view(&scene).await;
+        if query.version.as_ref() != Some(&view.version) || Instant::now() >= deadline {
             let clocks = BTreeMap::from_iter(scene.sources.iter().map(|source| (&source.key, source.core.now())));
             let obstacle = |source: &Source| source.deciders.name_of(&visitor).err().as_ref().map(describe);
             let obstacles = BTreeMap::from_iter(scene.sources.iter().map(|source| (&source.key, obstacle(source))));
@@ -100,17 +102,21 @@ async fn board(
                 "board": view,
             }));
         }
-        console.board.wait_for_news(&scene, deadline).await;
+        board.wait_for_news(&scene, deadline).await;
     }
 }
 
 #[derive(Deserialize)]
-struct OnCore {
+struct HoldQuery {
     core: Option<String>,
 }
 
-async fn hold(State(console): Shared, Path(id): Path<String>, Query(on): Query<OnCore>) -> Result<Json<Card>, Failure> {
-    let scene = console.board.scene(Look::Quick).await;
-    let (source, hold) = scene.find(&id, on.core.as_deref()).await?;
+async fn hold(
+    State(board): State<Arc<Board>>,
+    Path(id): Path<String>,
+    Query(query): Query<HoldQuery>,
+) -> Result<Json<Card>, Failure> {
+    let scene = board.scene(Look::Quick).await;
+    let (source, hold) = scene.find(&id, query.core.as_deref()).await?;
     Ok(Json(Card::of(&hold, source)))
 }

@@ -13,9 +13,10 @@ use tokio::time::{Instant, timeout_at};
 
 use super::card::Card;
 use super::failure::describe;
-use super::scene::{Frozen, Source};
+use super::freeze::CoreFreeze;
+use super::scene::Source;
 use super::watch::Watch;
-use crate::approver::{explain_read, scan};
+use crate::approver::{explain_read, is_for_a_person, scan};
 use crate::decision::{Addition, Capabilities, Grant, Hold, HoldStatus};
 use crate::local_core::SessionUse;
 use crate::support::error::{Error, Result};
@@ -33,6 +34,7 @@ const PAUSE_FACTOR: u32 = 9;
 const LATE_RECHECK: Duration = Duration::from_millis(500);
 const PATIENCE: Duration = Duration::from_secs(3);
 
+/// What one core had when it was last read.
 #[derive(Clone, Default)]
 pub(super) struct Reading {
     /// The newest, oldest first.
@@ -45,8 +47,7 @@ pub(super) struct Reading {
     pub capabilities: Capabilities,
     pub grants: Vec<Grant>,
     pub sessions: Vec<SessionUse>,
-    /// The outer `None` is a freeze that could not be read.
-    pub freeze: Option<Option<Frozen>>,
+    pub freeze: CoreFreeze,
     pub problem: Option<String>,
     /// When the first of its holds or grants expires, or one of its budgets frees.
     changes_at: Option<Timestamp>,
@@ -127,8 +128,8 @@ impl Reader {
         let started = Instant::now();
         // The freeze is also a file, so it can often be told when nothing else can.
         let freeze = match &source.controls {
-            Some(controls) => controls.freeze().await.ok(),
-            None => None,
+            Some(controls) => controls.freeze().await.map_or(CoreFreeze::Unknown, CoreFreeze::from),
+            None => CoreFreeze::Unknown,
         };
         let earlier = self.latest.lock().clone();
         let (reading, pause) = match read(&source, &earlier, &mut progress.before_tail).await {
@@ -189,7 +190,7 @@ async fn recent(source: &Source, before_tail: &mut Option<String>) -> Result<Vec
         }
     })
     .await?;
-    let is_finished = |hold: &&Hold| hold.status != HoldStatus::Pending && !hold.is_observed() && !hold.is_idle_twin();
+    let is_finished = |hold: &&Hold| hold.status != HoldStatus::Pending && is_for_a_person(hold);
     let mut finished: Vec<_> = tail.iter().rev().filter(is_finished).collect();
     finished.sort_by_key(|hold| Reverse(hold.decided_ts.unwrap_or(hold.expires_ts)));
     Ok(finished.into_iter().take(RECENT_SHOWN).map(|hold| Card::of(hold, source)).collect())

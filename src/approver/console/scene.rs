@@ -8,17 +8,16 @@ use futures::StreamExt;
 use futures::stream::FuturesOrdered;
 use http::StatusCode;
 use indexmap::IndexSet;
-use jiff::Timestamp;
-use serde::Serialize;
 
 use super::deciders::{Deciders, Visitor};
 use super::failure::{Failure, describe};
 use crate::approver::explain_read;
 use crate::decision::{Core, CoreError, Hold};
-use crate::local_core::SessionUse;
+use crate::local_core::{Freeze, SessionUse};
 use crate::support::error::{Error, Result};
 use crate::support::text::escape;
 
+/// Finds the cores again and again, since gateways come and go while the console runs.
 pub(crate) trait Scout: Send + 'static {
     /// Reads files, and may block.
     fn look(&mut self, look: Look) -> Scene;
@@ -31,6 +30,7 @@ pub(crate) enum Look {
     Thorough,
 }
 
+/// What a [`Scout`] has found.
 #[derive(Default)]
 pub(crate) struct Scene {
     pub sources: Vec<Source>,
@@ -42,6 +42,7 @@ pub(crate) struct Scene {
     pub watched: Vec<PathBuf>,
 }
 
+/// One core whose holds the console shows.
 #[derive(Clone)]
 pub(crate) struct Source {
     /// Names it in requests, and is the same at every start.
@@ -57,16 +58,10 @@ pub(crate) struct Source {
 pub(crate) trait Controls: Send + Sync {
     /// Whether all of its state is in the state folder, as with SQLite.
     fn is_in_files(&self) -> bool;
-    async fn freeze(&self) -> Result<Option<Frozen>, CoreError>;
+    async fn freeze(&self) -> Result<Option<Freeze>, CoreError>;
     async fn set_freeze(&self, by: Option<String>) -> Result<(), CoreError>;
     async fn budget_use(&self, sessions: usize) -> Result<Vec<SessionUse>, CoreError>;
     async fn extend(&self, session: String, budget: String) -> Result<(), CoreError>;
-}
-
-#[derive(Clone, Serialize)]
-pub(crate) struct Frozen {
-    pub by: String,
-    pub since: Timestamp,
 }
 
 impl Source {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::approver::links::hold_path;
 use crate::approver::summary::Summary;
 use crate::decision::Hold;
-use crate::support::text::{clip, escape, shell_word};
+use crate::support::text::{clip, escape, escape_markup, shell_word};
 
 const VERSION: u32 = 1;
 /// Past the first many holds of a burst only ids are sent, and past those only the count.
@@ -115,7 +115,7 @@ impl Burst {
             lines.push(format!("\nAnd {} more (reeflex-mcp holds list): {ids}", self.count - IN_FULL_IN_SLACK));
         }
         // With these three spelt out and no markup, an argument can mention nobody and hide no link.
-        let text = lines.join("\n").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let text = escape_markup(&lines.join("\n"));
         json!({"text": text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false})
     }
 

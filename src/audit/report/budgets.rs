@@ -8,16 +8,16 @@ use serde::Serialize;
 use crate::audit::recorded_call::RecordedCall;
 use crate::config::Charging;
 use crate::decision::{Externality, Profile, Verb, Verdict};
-use crate::local_core::policy;
+use crate::local_core::policy::Budgets;
 
 const WINDOW_MINUTES: i64 = 60;
 /// Past this many, sessions that are neither among the latest nor among the busiest are forgotten.
 const MAX_SESSIONS: usize = 10_000;
 const MAX_ROWS: usize = 100;
-const BUDGETS: [&str; 4] = ["objects_touched", "deletions", "external_sends", "money"];
 const MONEY_LIMIT: f64 = 5000.0;
 
-type Use = [f64; BUDGETS.len()];
+/// One figure for each of [`Budgets::NAMES`].
+type Spending = [f64; Budgets::NAMES.len()];
 
 /// The budgets that the operator has changed from the base policy's.
 #[derive(Debug, Default, Clone, Copy)]
@@ -31,8 +31,8 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    fn in_force(self, profile: Profile) -> Use {
-        let base = policy::Budgets::of(profile);
+    fn in_force(self, profile: Profile) -> Spending {
+        let base = Budgets::of(profile);
         // A limit of zero would have no share to show.
         let limit = |chosen: Option<u64>, base| chosen.unwrap_or(base).max(1) as f64;
         [
@@ -61,7 +61,7 @@ impl Pressure {
 }
 
 #[derive(Default)]
-pub(super) struct Budgets {
+pub(super) struct PressureTally {
     pub limits: Limits,
     sessions: HashMap<String, Session>,
     calls: u64,
@@ -69,13 +69,13 @@ pub(super) struct Budgets {
 
 #[derive(Default)]
 struct Session {
-    minutes: VecDeque<(i64, Use)>,
-    peak: Use,
+    minutes: VecDeque<(i64, Spending)>,
+    peak: Spending,
     last_call: u64,
     has_profile: bool,
 }
 
-impl Budgets {
+impl PressureTally {
     pub(super) fn charge(&mut self, call: &RecordedCall) {
         // Core charges what it denies or holds too, but not a retry that fails.
         if call.verdict.is_none() || call.rule == "reeflex.core/hold_validation" {
@@ -109,7 +109,7 @@ impl Budgets {
     pub(super) fn finish(self) -> Vec<Pressure> {
         let mut rows = Vec::new();
         for (session_id, session) in self.sessions {
-            let budgets = BUDGETS.into_iter().zip(session.limits(self.limits));
+            let budgets = Budgets::NAMES.into_iter().zip(session.limits(self.limits));
             for ((budget, limit), peak) in budgets.zip(session.peak).filter(|(_, peak)| *peak > 0.0) {
                 let next_step = (peak > 0.8 * limit).then(|| {
                     format!(
@@ -127,17 +127,17 @@ impl Budgets {
 }
 
 impl Session {
-    fn charge(&mut self, minute: i64, cost: Use) {
+    fn charge(&mut self, minute: i64, cost: Spending) {
         self.minutes.retain(|(earlier, _)| (minute - earlier).abs() < WINDOW_MINUTES);
         match self.minutes.iter_mut().rfind(|(earlier, _)| *earlier == minute) {
             Some((_, used)) => *used = sum(*used, cost),
             None => self.minutes.push_back((minute, cost)),
         }
-        let total = self.minutes.iter().fold(Use::default(), |total, (_, used)| sum(total, *used));
+        let total = self.minutes.iter().fold(Spending::default(), |total, (_, used)| sum(total, *used));
         self.peak = std::array::from_fn(|budget| self.peak[budget].max(total[budget]));
     }
 
-    fn limits(&self, chosen: Limits) -> Use {
+    fn limits(&self, chosen: Limits) -> Spending {
         chosen.in_force(if self.has_profile { Profile::Workstation } else { Profile::Strict })
     }
 
@@ -146,11 +146,11 @@ impl Session {
     }
 }
 
-fn sum(a: Use, b: Use) -> Use {
+fn sum(a: Spending, b: Spending) -> Spending {
     std::array::from_fn(|budget| a[budget] + b[budget])
 }
 
-fn cost(call: &RecordedCall, has_profile: bool) -> Use {
+fn cost(call: &RecordedCall, has_profile: bool) -> Spending {
     let can_be_a_send = !has_profile || call.verb != Some(Verb::Execute);
     let count_if = |applies: bool| if applies { call.count as f64 } else { 0.0 };
     let currency_limit = match call.currency.as_deref().map(str::to_uppercase).as_deref() {

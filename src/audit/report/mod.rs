@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 pub(crate) use self::budgets::Limits;
-use self::budgets::{Budgets, Pressure};
+use self::budgets::{Pressure, PressureTally};
 use super::recorded_call::{RecordedCall, Stop};
 use super::{Outcome, Unfinished, is_bookkeeping};
 use crate::decision::{Mode, Verdict, is_a_budget};
@@ -55,15 +55,16 @@ pub(crate) struct Report {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub(crate) struct Tool {
+pub(crate) struct ToolName {
     pub upstream: String,
     pub tool: String,
 }
 
+/// What the stopped calls of one row have in common.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub(crate) struct Cause {
+pub(crate) struct StopKey {
     #[serde(flatten)]
-    pub tool: Tool,
+    pub tool: ToolName,
     pub stop: Stop,
     pub rule: String,
     pub mode: Mode,
@@ -72,7 +73,7 @@ pub(crate) struct Cause {
 #[derive(Debug, Serialize)]
 pub(crate) struct StopRow {
     #[serde(flatten)]
-    pub cause: Cause,
+    pub cause: StopKey,
     pub calls: u64,
     pub next_step: String,
 }
@@ -80,7 +81,7 @@ pub(crate) struct StopRow {
 #[derive(Debug, Serialize)]
 pub(crate) struct UnmappedRow {
     #[serde(flatten)]
-    pub tool: Tool,
+    pub tool: ToolName,
     /// How its latest call was classified.
     pub tier: String,
     pub calls: u64,
@@ -91,10 +92,10 @@ pub(crate) struct UnmappedRow {
 pub(crate) struct Tally {
     totals: Report,
     /// The calls, and whether the latest was unmapped.
-    stops: HashMap<Cause, (u64, bool)>,
-    unmapped: HashMap<Tool, (u64, String)>,
+    stops: HashMap<StopKey, (u64, bool)>,
+    unmapped: HashMap<ToolName, (u64, String)>,
     proposals: Proposals,
-    budgets: Budgets,
+    budgets: PressureTally,
     unfinished: Unfinished<RecordedCall>,
     /// Enforce mode refuses a call that carries any other.
     known_obligations: Vec<String>,
@@ -121,7 +122,7 @@ impl Tally {
 
     fn count(&mut self, call: &RecordedCall) {
         let name = |text: &str| clip(text, MAX_NAME_BYTES).to_owned();
-        let tool = || Tool { upstream: name(&call.upstream), tool: name(&call.tool) };
+        let tool = || ToolName { upstream: name(&call.upstream), tool: name(&call.tool) };
         let totals = &mut self.totals;
         let mode = call.exempt_under.unwrap_or(call.mode);
         totals.calls += 1;
@@ -142,7 +143,7 @@ impl Tally {
             if matches!(stop, Stop::Deny | Stop::RequireApproval) && is_for_the_call {
                 self.proposals.add(totals.calls, &name(&call.full_name()), &name(rule), &call.causes);
             }
-            let cause = Cause { tool: tool(), stop, rule: name(rule), mode: call.mode };
+            let cause = StopKey { tool: tool(), stop, rule: name(rule), mode: call.mode };
             totals.truncated |= !count_in(&mut self.stops, cause, call.is_unmapped());
         }
         if call.is_unmapped() {

@@ -12,7 +12,7 @@ mod when;
 
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 pub(super) use self::entry::Inspection;
 use self::entry::{FromArgument, MappingEntry};
@@ -28,9 +28,8 @@ pub(crate) struct Mapping {
     server: Option<serde::de::IgnoredAny>,
     #[serde(default, deserialize_with = "written")]
     pub extends: Option<String>,
-    /// The key may be there with nothing under it.
-    #[serde(default, deserialize_with = "written")]
-    tools: Option<Option<UniqueMap<MappingEntry>>>,
+    #[serde(default, deserialize_with = "even_if_empty")]
+    tools: Option<UniqueMap<MappingEntry>>,
     magnitude: Option<FromArgument>,
     /// The mapping that `extends` names.
     #[serde(skip)]
@@ -47,7 +46,7 @@ impl Mapping {
     }
 
     fn written_entries(&self) -> impl Iterator<Item = (&str, &MappingEntry)> {
-        self.tools.iter().flatten().flat_map(|tools| &tools.0).map(|(name, entry)| (name.as_str(), entry))
+        self.tools.iter().flat_map(|tools| &tools.0).map(|(name, entry)| (name.as_str(), entry))
     }
 
     /// Without those that are replaced.
@@ -58,7 +57,7 @@ impl Mapping {
 
     /// A tool's entry, and the layer that it is written in.
     fn find(&self, tool: &str) -> Option<(&MappingEntry, &Self)> {
-        self.layers().find_map(|layer| Some((layer.tools.as_ref()?.as_ref()?.0.get(tool)?, layer)))
+        self.layers().find_map(|layer| Some((layer.tools.as_ref()?.0.get(tool)?, layer)))
     }
 
     fn entry(&self, tool: &str) -> Option<&MappingEntry> {
@@ -133,4 +132,9 @@ impl Mapping {
         let (entry, layer) = self.find(tool)?;
         Some(entry.classify(tool, arguments, inspection, layer.magnitude.as_ref(), layer.server.is_some()))
     }
+}
+
+/// `tools:` with nothing under it is an empty map, and not a missing key.
+fn even_if_empty<'de, D: Deserializer<'de>>(tools: D) -> Result<Option<UniqueMap<MappingEntry>>, D::Error> {
+    Option::deserialize(tools).map(|tools| Some(tools.unwrap_or_default()))
 }

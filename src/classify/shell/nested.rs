@@ -171,7 +171,7 @@ impl Walker<'_> {
         self.run_from(origin, &assignments, words.get(assignments.len()..).unwrap_or_default(), input)
     }
 
-    pub(super) fn run_filled(&mut self, words: &[Value], placeholder: &str, item: &Value) -> Stream {
+    fn run_filled(&mut self, words: &[Value], placeholder: &str, item: &Value) -> Stream {
         let uses: usize = words.iter().map(|word| word.text.matches(placeholder).count()).sum();
         if placeholder.is_empty() || !self.can_spend(uses * item.text.len() + words.len()) {
             self.note(Fact::Unreadable);

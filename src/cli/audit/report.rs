@@ -7,12 +7,12 @@ use indexmap::IndexSet;
 use indicatif::HumanCount;
 
 use crate::audit::{Report, Stop, Tally};
-use crate::cli::shared::audit_files::FileArgs;
+use crate::cli::shared::audit_files::{FileArgs, no_records};
 use crate::cli::shared::output::{self, bar, say};
 use crate::decision::Mode;
 use crate::hook::Obligations;
 use crate::rules::Proposal;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 use crate::support::text::escape;
 
 const BAR_WIDTH: usize = 12;
@@ -38,8 +38,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let mut report = tally.finish();
     report.enforces_now |= args.files.is_set_to_enforce();
     if report.calls + report.readings == 0 && report.skipped_lines > 0 {
-        return Err(Error::new(format!("none of the {} line(s) is an audit record", report.skipped_lines))
-            .with_hint("give the file that audit.path names, plain or gzipped, and in UTF-8 as the gateway wrote it"));
+        return Err(no_records(report.skipped_lines));
     }
     if args.json {
         output::json(&report)?;

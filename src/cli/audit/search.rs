@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::when;
 use crate::audit::{Found, NamePattern, Outcome, Query, RecordedCall, Search};
-use crate::cli::shared::audit_files::FileArgs;
+use crate::cli::shared::audit_files::{FileArgs, no_records};
 use crate::cli::shared::output::say;
 use crate::decision::{Environment, Mode, Then, Verb, Verdict};
 use crate::support::error::{Error, Result};
@@ -62,8 +62,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     files.read_by_time_without_a_bar(|place, line| search.add(place, line, |found| listing.show(&found)))?;
     let skipped_lines = search.skipped_lines;
     if search.records == 0 && skipped_lines > 0 {
-        return Err(Error::new(format!("none of the {skipped_lines} line(s) is an audit record"))
-            .with_hint("give the file that audit.path names, plain or gzipped, and in UTF-8 as the gateway wrote it"));
+        return Err(no_records(skipped_lines));
     }
     search.finish().for_each(|found| listing.show(&found));
     listing.end(skipped_lines);

@@ -8,8 +8,8 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use crate::approver::console::{Controls, Frozen};
-use crate::cli::shared::core_choice::CoreChoice;
+use crate::approver::console::Controls;
+use crate::cli::shared::cores::CoreChoice;
 use crate::config::{Config, ConfigFile, yaml};
 use crate::decision::{Core, CoreError};
 use crate::local_core::{Freeze, LocalCore, Opening, SessionUse, Settings};
@@ -19,11 +19,11 @@ use crate::support::error::Result;
 
 pub(super) struct Bundled {
     pub core: Arc<LocalCore>,
-    limits: Mutex<IndexMap<PathBuf, Limits>>,
+    limits: Mutex<IndexMap<PathBuf, ConfigBudgets>>,
 }
 
 #[derive(Clone)]
-struct Limits {
+struct ConfigBudgets {
     session: Option<String>,
     settings: Settings,
     /// Of the file, which is not parsed again while it stays the same.
@@ -41,14 +41,14 @@ impl Bundled {
         for path in configs {
             let Ok(text) = yaml::read_text(path) else { continue };
             let is_known = self.limits.lock().get(path).is_some_and(|limits| limits.text == text);
-            if !is_known && let Ok(limits) = Limits::parse(text, path) {
+            if !is_known && let Ok(limits) = ConfigBudgets::parse(text, path) {
                 self.limits.lock().insert(path.clone(), limits);
             }
         }
     }
 }
 
-impl Limits {
+impl ConfigBudgets {
     fn parse(text: String, path: &Path) -> Result<Self> {
         let file = ConfigFile::parse(&text, path)?;
         let settings = bundled::settings(&file.core_settings())?;
@@ -63,10 +63,10 @@ impl Controls for Bundled {
         !self.core.spans_machines()
     }
 
-    async fn freeze(&self) -> Result<Option<Frozen>, CoreError> {
+    async fn freeze(&self) -> Result<Option<Freeze>, CoreError> {
         // A database from a later release has gateways of which we know nothing.
         self.core.health().await?;
-        Ok(self.core.freeze().await?.map(|Freeze { by, since }| Frozen { by, since }))
+        self.core.freeze().await
     }
 
     async fn set_freeze(&self, by: Option<String>) -> Result<(), CoreError> {

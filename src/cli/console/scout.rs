@@ -8,13 +8,10 @@ use indexmap::{IndexMap, IndexSet};
 use super::bundled::Bundled;
 use crate::approver::console::{Deciders, Look, Scene, Scout, Source};
 use crate::cli::shared::config_flag::ConfigFlag;
-use crate::cli::shared::core_choice::CoreChoice;
-use crate::cli::shared::cores::Cores;
-use crate::cli::shared::freeze_reach::FreezeReach;
-use crate::cli::shared::gateways::Gateways;
+use crate::cli::shared::cores::{CoreChoice, Cores, FreezeReach};
 use crate::config::CoreConfig;
 use crate::decision::canonical::sha256;
-use crate::lifecycle::real_path;
+use crate::lifecycle::{Gateways, real_path};
 use crate::registry::Folder;
 use crate::support::error::{Error, Result};
 use crate::support::text::clip;
@@ -23,12 +20,12 @@ pub(super) struct CoreScout {
     flag: ConfigFlag,
     approver: Option<String>,
     /// None is dropped, since holds outlive the gateway that raised them.
-    known: IndexMap<String, Known>,
+    known: IndexMap<String, OpenCore>,
     /// The state folders and config files of those cores.
     files: IndexSet<PathBuf>,
 }
 
-struct Known {
+struct OpenCore {
     source: Source,
     #[cfg(feature = "local-core")]
     bundled: Option<std::sync::Arc<Bundled>>,
@@ -51,15 +48,18 @@ impl CoreScout {
         Ok(scout)
     }
 
-    fn open(&self, choice: &CoreChoice) -> Result<Known> {
+    fn open(&self, choice: &CoreChoice) -> Result<OpenCore> {
         let deciders = Deciders::Owner(choice.approver(self.approver.clone()));
         let source = |core, controls| Source { key: key(choice), name: choice.describe(), core, deciders, controls };
         #[cfg(feature = "local-core")]
         if choice.core == CoreConfig::Local {
             let bundled = std::sync::Arc::new(Bundled::open(choice)?);
-            return Ok(Known { source: source(bundled.core.clone(), Some(bundled.clone())), bundled: Some(bundled) });
+            return Ok(OpenCore {
+                source: source(bundled.core.clone(), Some(bundled.clone())),
+                bundled: Some(bundled),
+            });
         }
-        Ok(Known {
+        Ok(OpenCore {
             source: source(choice.open()?, None),
             #[cfg(feature = "local-core")]
             bundled: None,

@@ -1,16 +1,14 @@
 //! The one core of a team's console, and the tokens by which it records decisions there.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::scout::{CoreScout, key};
 use crate::approver::console::{Deciders, Look, Scene, Scout, Source};
 use crate::cli::shared::config_flag::ConfigFlag;
-use crate::cli::shared::core_choice::CoreChoice;
-use crate::cli::shared::cores::Cores;
+use crate::cli::shared::cores::{CoreChoice, Cores};
+use crate::cli::shared::resolver_tokens;
 use crate::config::CoreConfig;
-use crate::decision::{Addition, Core, CoreError, Principal, RemoteCore, RemoteSettings};
-use crate::runtime::open_core::bundled::json_variable;
+use crate::decision::{Addition, Core, CoreError, RemoteCore, RemoteSettings};
 use crate::support::error::{Error, Result};
 use crate::support::secret::Secret;
 
@@ -94,12 +92,10 @@ async fn vouching(settings: RemoteSettings, token: Secret, choice: &CoreChoice) 
 }
 
 fn token_holders(core: RemoteSettings, choice: &CoreChoice) -> Result<Deciders> {
-    let example = r#"{"TOKEN": {"type": "human", "id": "NAME"}}"#;
-    let tokens: BTreeMap<String, Principal> = json_variable("REEFLEX_RESOLVER_TOKENS", example)?;
+    let tokens = resolver_tokens::from_env()?;
     if tokens.is_empty() {
         let message = format!("the console has no token that can show {} who has signed in", choice.describe());
         return Err(Error::new(message).with_hint(TWO_WAYS));
     }
-    let tokens = tokens.into_iter().map(|(token, owner)| (Secret::new(token.trim()), owner)).collect();
-    Ok(Deciders::TokenHolders { core, tokens })
+    Ok(Deciders::TokenHolders { core, tokens: tokens.into() })
 }

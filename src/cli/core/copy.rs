@@ -1,11 +1,11 @@
-//! `reeflex-mcp core copy-to-postgres`.
+//! `reeflex-mcp core copy-to-postgres`: moves the bundled core's state out of its SQLite file.
 
 use std::process::ExitCode;
 
 use crate::cli::shared::config_flag::ConfigFlag;
-use crate::cli::shared::gateways::{Gateways, is_same_file};
 use crate::cli::shared::output::say;
 use crate::config::DatabaseUrl;
+use crate::lifecycle::{Gateways, is_same_file};
 use crate::local_core::{Copied, LocalCore};
 use crate::registry::Running;
 use crate::support::error::{Error, Result};

@@ -10,9 +10,8 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::cli::shared::config_flag::ConfigFlag;
-use crate::cli::shared::core_choice::core_keys;
 use crate::cli::shared::signals::{Signal, Signals};
-use crate::config::{LocalCoreSection, environment};
+use crate::config::{LocalCoreSection, environment, state_folder};
 use crate::local_core::server::{self, Admission};
 use crate::local_core::{LocalCore, Settings};
 use crate::registry::{Record, Registration, Role};
@@ -93,7 +92,12 @@ fn reload(core: &LocalCore, config: Option<&ConfigFlag>, in_force: &mut CoreSetu
 }
 
 fn settings(config: Option<&ConfigFlag>) -> Result<Settings> {
-    let section = config.map(core_keys).transpose()?.unwrap_or_default().1;
+    let mut section = LocalCoreSection::default();
+    if let Some((path, file)) = config.map(ConfigFlag::read_unvalidated).transpose()?.flatten() {
+        section = file.core_settings();
+        section.state_dir = state_folder::named_in(&path);
+        section.policy_dir = section.policy_dir.map(|folder| path.parent().unwrap_or(&path).join(folder));
+    }
     // Any gateway can claim a profile, so only this core's own operator can say that it counts.
     bundled::settings(&LocalCoreSection { profile: environment::parsed("REEFLEX_PROFILE")?, ..section })
 }

@@ -1,28 +1,15 @@
 //! What would keep a gateway from starting, as far as its files can tell. It starts and dials nothing.
 
-use std::fs::File;
 use std::path::Path;
 
 use crate::config::{Config, Endpoint, UpstreamConfig};
 use crate::lifecycle;
-use crate::support::error::{Context, Error, Result};
+use crate::support::error::{Error, Result};
 
 pub(super) fn check(path: &Path) -> Result<()> {
     let config = Config::load(path)?;
     lifecycle::check_loads(&config)?;
     config.upstreams.iter().filter(|upstream| upstream.required).try_for_each(|upstream| check_paths(upstream))
-}
-
-/// Whether a gateway could append to `path`. It leaves no file behind, and opens no pipe, whose reader would notice.
-pub(super) fn check_audit_file(path: &Path) -> Result<()> {
-    let probe = match path.ancestors().find(|part| part.exists()) {
-        Some(folder) if folder != path => tempfile::tempfile_in(folder).map(drop),
-        _ if path.is_file() || path.is_dir() => File::options().read(true).append(true).open(path).map(drop),
-        _ => Ok(()),
-    };
-    probe
-        .context(format_args!("cannot open the audit file {}", path.display()))
-        .map_err(|error| error.with_hint("point audit.path at a file that this user can read and write"))
 }
 
 /// Whatever depends on `PATH` or another variable is left out, since the client's may not be ours.

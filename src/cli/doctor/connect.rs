@@ -5,7 +5,7 @@ use std::process::{ExitCode, Stdio};
 
 use serde::{Deserialize, Serialize};
 
-use crate::audit::Signer;
+use crate::audit::{Signer, check_can_append};
 use crate::back::check_variables;
 use crate::cli::shared::client_variables::own_command;
 use crate::cli::shared::output;
@@ -97,7 +97,7 @@ async fn check(config: Config) -> Result<Vec<Check>> {
     let signer = Signer::new(config.audit.signing_key_env.as_deref());
     checks.extend(signer.err().map(|error| Check::new("signing key", Err(error))));
     checks.extend(config.unfilled_name.clone().map(|error| Check::new("variables", Err(error))));
-    let audit = config.audit.path.as_deref().and_then(|path| super::boot::check_audit_file(path).err());
+    let audit = config.audit.path.as_deref().and_then(|path| check_can_append(path).err());
     checks.extend(audit.map(|error| Check::new("audit file", Err(error))));
     checks.extend(access::clients(&config).err().map(|error| Check::new("clients", Err(error))));
     let certificate = config.service.tls.as_ref().map(|files| Certificate::load(files, "service.tls"));

@@ -10,14 +10,14 @@ use serde::Serialize;
 
 use self::connect::GatewayChecks;
 use super::shared::client_flags::ClientFlags;
-use super::shared::config_flag::{ConfigFlag, DEFAULT_PATH};
-use super::shared::core_choice::{uncounted_approvers, unhonoured_rules};
+use super::shared::config_flag::ConfigFlag;
+use super::shared::core_warnings::{uncounted_approvers, unhonoured_rules};
 use super::shared::notices::warn;
 use super::shared::output::{self, say};
 use super::shared::sign_ins::SignInReport;
 use super::shared::tool_warnings;
 use crate::config::mappings::Mappings;
-use crate::config::{Config, CoreConfig};
+use crate::config::{CONFIG_FILE, Config, CoreConfig};
 use crate::lifecycle::{self, ConfigInUse, Drift, Places};
 use crate::runtime::rule_warnings;
 use crate::support::error::Result;
@@ -68,7 +68,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         configs.iter().filter_map(|(config, variables)| config_warnings(config, variables, args.connect)).flatten(),
     );
     if !args.connect {
-        let is_named = Config::named_path(args.config.config.as_deref()).is_some();
+        let is_named = args.config.named().is_some();
         // A file that an entry names in vain is among the findings already.
         for (config, variables) in configs.iter().filter(|(config, _)| is_named || config.exists()) {
             for check in GatewayChecks::run(config, variables, false).await?.checks.iter().filter(|check| !check.ok) {
@@ -99,9 +99,9 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 impl Args {
     /// The config that was named, or else each one in use, with the variables that its client gives it.
     fn configs(&self, mut in_use: Vec<ConfigInUse>) -> Vec<(PathBuf, Vec<(String, String)>)> {
-        let named = Config::named_path(self.config.config.as_deref());
+        let named = self.config.named();
         in_use.retain(|config| named.as_ref().is_none_or(|named| config.is_at(named)));
-        let usual = named.unwrap_or_else(|| DEFAULT_PATH.into());
+        let usual = named.unwrap_or_else(|| CONFIG_FILE.into());
         let is_extra = !self.clients.are_given() && usual.exists() && !in_use.iter().any(|config| config.is_at(&usual));
         let unused = (is_extra || in_use.is_empty()).then_some((usual, Vec::new()));
         in_use.into_iter().map(|config| (config.path, config.env)).chain(unused).collect()

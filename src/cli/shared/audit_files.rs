@@ -108,3 +108,9 @@ impl FileArgs {
         read(&archive, &progress).map_err(|error| error.with_hint(hint))
     }
 }
+
+/// For files that have lines, none of which can be read.
+pub(crate) fn no_records(skipped_lines: u64) -> Error {
+    Error::new(format!("none of the {skipped_lines} line(s) is an audit record"))
+        .with_hint("give the file that audit.path names, plain or gzipped, and in UTF-8 as the gateway wrote it")
+}

@@ -3,13 +3,12 @@
 use std::process::ExitCode;
 
 use super::config_flag::ConfigFlag;
-use crate::lifecycle::{self, ClientFile, Places};
+use crate::lifecycle;
 use crate::support::error::{Context, Result};
 
 /// `setup` leaves tokens in the client's gateway entry. If this process lacks them, runs the same command with them.
 pub(crate) async fn rerun_with_client_variables(flag: &ConfigFlag) -> Result<Option<ExitCode>> {
-    let Ok(places) = Places::here() else { return Ok(None) };
-    let mut in_use = lifecycle::configs_in_use(&ClientFile::existing(&places), &places);
+    let mut in_use = lifecycle::all_configs_in_use();
     let named = flag.named_or_here();
     in_use.retain(|config| named.as_ref().map_or_else(|| config.path.exists(), |named| config.is_at(named)));
     let [config] = in_use.as_slice() else { return Ok(None) };

@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 
 use super::notices::warn;
-use crate::config::{Config, ConfigFile, environment, state_folder, yaml};
-use crate::lifecycle::{self, ClientFile, ConfigInUse, Places};
+use crate::config::{CONFIG_FILE, Config, ConfigFile, environment, state_folder};
+use crate::lifecycle::{self, ConfigInUse};
 use crate::support::error::{Error, Result};
-use crate::support::text::shell_word;
-
-pub(crate) const DEFAULT_PATH: &str = "reeflex-mcp.yaml";
+use crate::support::text::shell_path;
 
 #[derive(Debug, Clone, clap::Args)]
 pub(crate) struct ConfigFlag {
@@ -20,8 +18,7 @@ pub(crate) struct ConfigFlag {
 impl ConfigFlag {
     /// The file that was named, or else one that exists in a usual place, or that a client starts a gateway with.
     pub(crate) fn find(&self) -> Result<Option<PathBuf>> {
-        let in_use = Places::here().map(|places| lifecycle::configs_in_use(&ClientFile::existing(&places), &places));
-        let mut in_use = in_use.unwrap_or_default();
+        let mut in_use = lifecycle::all_configs_in_use();
         in_use.retain(|config| config.path.exists());
         let path = match (self.named_or_here(), in_use.as_slice()) {
             (Some(path), _) => path,
@@ -33,9 +30,13 @@ impl ConfigFlag {
         Ok(Some(path))
     }
 
-    pub(crate) fn named_or_here(&self) -> Option<PathBuf> {
+    /// The file that the flag names, or else `REEFLEX_MCP_CONFIG`.
+    pub(crate) fn named(&self) -> Option<PathBuf> {
         Config::named_path(self.config.as_deref())
-            .or_else(|| Some(PathBuf::from(DEFAULT_PATH)).filter(|path| path.exists()))
+    }
+
+    pub(crate) fn named_or_here(&self) -> Option<PathBuf> {
+        self.named().or_else(|| Some(PathBuf::from(CONFIG_FILE)).filter(|path| path.exists()))
     }
 
     /// The state folder of that file, or the usual one if there is no file, or several.
@@ -45,22 +46,16 @@ impl ConfigFlag {
 
     /// The flag and a space before it, for a command that we suggest.
     pub(crate) fn as_typed(&self) -> String {
-        self.config
-            .as_ref()
-            .map(|path| format!(" --config {}", shell_word(&path.to_string_lossy())))
-            .unwrap_or_default()
+        self.config.as_ref().map(|path| format!(" --config {}", shell_path(path))).unwrap_or_default()
     }
 
-    /// The file as it is written, because an approver or auditor lacks the upstreams' secrets.
     pub(crate) fn read_unvalidated(&self) -> Result<Option<(PathBuf, ConfigFile)>> {
         let Some(path) = self.find()? else { return Ok(None) };
-        let file = ConfigFile::parse(&yaml::read_text(&path)?, &path)?;
-        yaml::check_version(file.version, &path)?;
-        Ok(Some((path, file)))
+        ConfigFile::read(&path).map(|file| Some((path, file)))
     }
 
     pub(crate) fn load(&self) -> Result<Config> {
-        Config::load(self.find()?.unwrap_or_else(|| DEFAULT_PATH.into()))
+        Config::load(self.find()?.unwrap_or_else(|| CONFIG_FILE.into()))
     }
 }
 
@@ -74,7 +69,7 @@ pub(crate) fn warn_of_own_core(entry: &ConfigInUse) {
 }
 
 fn ambiguous(configs: &[ConfigInUse]) -> Error {
-    let choice = |config: &ConfigInUse| format!("--config {}", shell_word(&config.path.to_string_lossy()));
+    let choice = |config: &ConfigInUse| format!("--config {}", shell_path(&config.path));
     let choices: Vec<_> = configs.iter().map(choice).collect();
     Error::new(format!("your clients start {} gateways, each with its own config file", configs.len()))
         .with_hint(format!("choose one: {}", choices.join(" or ")))

@@ -1,17 +1,18 @@
 //! What `setup` and `import` share: making the plan, asking about it and showing it.
 
 use std::collections::HashMap;
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use indexmap::IndexSet;
 
 use super::notices::warn;
 use super::output::say;
+use super::prompt::ask;
 use crate::config::{Config, CoreConfig, DEFAULT_CORE_URL, environment, login_command};
 use crate::decision::Environment;
 use crate::lifecycle::{self, ClientFile, ImportOptions, Places, Plan, ScopeReport, WantedCore, running};
-use crate::support::error::{Context, Error, Result};
+use crate::support::error::{Error, Result};
 use crate::support::text::escape;
 
 #[derive(Debug, clap::Args)]
@@ -74,15 +75,6 @@ impl ImportFlags {
             }
         }
         if core_answers || !options.environments.is_empty() { Plan::make(files, &options, places) } else { Ok(draft) }
-    }
-}
-
-pub(crate) fn ask(question: &str) -> Result<String> {
-    let _ = write!(std::io::stderr(), "{question} ");
-    let mut answer = String::new();
-    match std::io::stdin().read_line(&mut answer).context("cannot read the answer")? {
-        0 => Err(Error::new("no answer was given, so nothing was changed").with_hint("pass --non-interactive")),
-        _ => Ok(answer.trim().to_lowercase()),
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::tool_warnings::{Warning, warning};
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
-use crate::config::{Config, UpstreamConfig};
+use crate::config::{Config, UpstreamConfig, fixed_start};
 use crate::runtime::rule_warnings;
 
 /// The upstreams' own names for their tools, by upstream, from the lock or from the servers. Some may be missing.
@@ -90,6 +90,6 @@ fn unmatched_globs(owner: &str, globs: Vec<(&str, &str)>) -> Option<Warning> {
 }
 
 fn may_start_with(glob: &str, prefix: &str) -> bool {
-    let fixed = glob.split(['*', '?', '[', '{', '\\']).next().unwrap_or(glob);
+    let fixed = fixed_start(glob);
     fixed.starts_with(prefix) || fixed.len() < glob.len() && prefix.starts_with(fixed)
 }

@@ -40,3 +40,12 @@ pub(crate) fn bar(share: f64, width: usize) -> String {
     let filled = (share.clamp(0.0, 1.0) * width as f64).ceil() as usize;
     "█".repeat(filled) + &"░".repeat(width - filled)
 }
+
+/// Such as `45s`, `3m 20s` or `2h 5m`.
+pub(crate) fn duration(seconds: i64) -> String {
+    match seconds {
+        ..60 => format!("{seconds}s"),
+        60..3600 => format!("{}m {}s", seconds / 60, seconds % 60),
+        _ => format!("{}h {}m", seconds / 3600, seconds % 3600 / 60),
+    }
+}

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use url::Url;
 
-use super::gateways::Gateways;
 use super::notices::{complain, warn};
 use super::output::say;
 use super::reloading::reload_all;
-use crate::lifecycle::running;
+use crate::lifecycle::{Gateways, running};
 use crate::registry::Running;
 use crate::support::error::Result;
 use crate::support::text::escape;

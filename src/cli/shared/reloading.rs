@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::notices::{complain, warn};
 use super::output::say;
 use crate::decision::Mode;
-use crate::lifecycle::running::{RELOAD_TIMEOUT, Reloaded};
+use crate::lifecycle::running::{RELOAD_TIMEOUT, ReloadAnswer};
 use crate::registry::{self, Problem, Question, Reply, Running};
 use crate::support::error::Error;
 use crate::support::text::escape;
@@ -22,7 +22,7 @@ pub(crate) struct ReloadResult {
     pub mode_source: String,
     pub reloaded: bool,
     #[serde(flatten)]
-    pub upstreams: Reloaded,
+    pub upstreams: ReloadAnswer,
     pub error: Option<Problem>,
 }
 
@@ -33,7 +33,7 @@ pub(crate) async fn reload_all(gateways: &[&Running]) -> Vec<ReloadResult> {
 }
 
 impl ReloadResult {
-    fn of(Reply { record, outcome }: Reply<Reloaded>) -> Option<Self> {
+    fn of(Reply { record, outcome }: Reply<ReloadAnswer>) -> Option<Self> {
         let gateway = record.gateway?;
         Some(Self {
             pid: record.pid,
@@ -57,7 +57,7 @@ impl ReloadResult {
             let place = format!("{name} has not reloaded, and is in {mode} mode");
             return complain(level, &Error::from(problem).within(place));
         }
-        let Reloaded { added, removed, failed, weakened } = &self.upstreams;
+        let ReloadAnswer { added, removed, failed, weakened } = &self.upstreams;
         let changes = [("connected", added), ("removed", removed)].into_iter().filter(|(_, names)| !names.is_empty());
         let changes: String = changes.map(|(verb, names)| format!(" It {verb} {}.", names.join(", "))).collect();
         say!("{}", escape(&format!("Reloaded {name}, which is in {mode} mode.{changes}")));

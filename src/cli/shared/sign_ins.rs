@@ -7,11 +7,11 @@ use futures::future::join_all;
 use serde::Serialize;
 
 use super::config_flag::ConfigFlag;
-use super::gateways::Gateways;
 use super::notices::warn;
 use super::upstream_choice::narrowed;
 use crate::config::Config;
 use crate::config::variables::{Binding, from_process};
+use crate::lifecycle::Gateways;
 use crate::oauth::login::{Account, Standing, State};
 use crate::registry::{self, Question, Reply};
 use crate::support::error::{Error, Result};

@@ -5,18 +5,16 @@ use std::path::{Path, PathBuf};
 
 use futures::future::{join, join_all};
 
-use super::picture::{GatewayStatus, Picture, Service};
-use crate::cli::shared::config_flag::DEFAULT_PATH;
-use crate::cli::shared::core_report::{CORE_PATIENCE, CoreReport};
-use crate::cli::shared::gateways::{Gateways, config_of, each_once, entry_state_dir};
+use super::report::{GatewayStatus, Service, StatusReport};
+use crate::cli::shared::cores::{CORE_PATIENCE, CoreReport};
 use crate::cli::shared::sign_ins::SignInReport;
-use crate::config::{Config, ConfigFile, CoreConfig, DEFAULT_CORE_URL, environment, state_folder, yaml};
+use crate::config::{CONFIG_FILE, Config, ConfigFile, CoreConfig, environment, state_folder, yaml};
 use crate::decision::Mode;
-use crate::lifecycle::{self, ConfigInUse};
+use crate::lifecycle::{self, ConfigInUse, Gateways, config_of, each_once};
 use crate::registry::{self, Problem, Question, Reply, RulesRecord, Running};
 use crate::support::secret::Secret;
 
-pub(super) async fn picture(named: Option<&Path>) -> Picture {
+pub(super) async fn report(named: Option<&Path>) -> StatusReport {
     let gateways = Gateways::find(named);
     let (running, mut configs) = match named {
         Some(path) => (gateways.running(named), vec![path.to_owned()]),
@@ -34,7 +32,7 @@ pub(super) async fn picture(named: Option<&Path>) -> Picture {
     )
     .await;
     let services = gateways.processes.iter().map(|process| &process.record).filter(|record| record.gateway.is_none());
-    Picture {
+    StatusReport {
         version: 1,
         gateways: running.into_iter().flatten().chain(stopped).collect(),
         services: services.map(|record| Service { role: record.role, pid: record.pid, port: record.port }).collect(),
@@ -43,7 +41,7 @@ pub(super) async fn picture(named: Option<&Path>) -> Picture {
 }
 
 fn usual_configs(gateways: &Gateways) -> Vec<PathBuf> {
-    let here = lifecycle::absolute(Path::new(DEFAULT_PATH)).ok().filter(|path| path.exists());
+    let here = lifecycle::absolute(Path::new(CONFIG_FILE)).ok().filter(|path| path.exists());
     each_once(gateways.entries.iter().map(|entry| entry.path.as_path()).chain(here.as_deref()))
 }
 
@@ -120,15 +118,11 @@ impl<'a> Stopped<'a> {
             Some(entry) => entry.variable(name).map(str::to_owned),
             None => environment::parsed::<String>(name).ok().flatten(),
         };
-        let (mode, source) = match (variable("REEFLEX_MODE").and_then(|mode| mode.parse().ok()), file.mode) {
-            (Some(mode), _) => (mode, "REEFLEX_MODE"),
-            (None, Some(mode)) => (mode, "the config file"),
-            (None, None) => (Mode::Observe, "the default"),
-        };
+        let (mode, source) = file.mode_under(variable("REEFLEX_MODE").and_then(|mode| mode.parse().ok()));
         (status.mode, status.mode_source) = (Some(mode), Some(source.to_owned()));
         let core = match variable("REEFLEX_CORE_URL") {
             Some(location) => CoreConfig::at(&location, "REEFLEX_CORE_URL"),
-            None => CoreConfig::at(file.core.as_deref().unwrap_or(DEFAULT_CORE_URL), "core"),
+            None => CoreConfig::at(file.core_location(), "core"),
         };
         // A bad `core` in the file has been reported already.
         if status.errors.is_empty() {
@@ -145,7 +139,7 @@ impl<'a> Stopped<'a> {
             settings.token = from_entry.or(settings.token.take().filter(|_| is_token_owner));
         }
         let of_file = || state_folder::of_file(self.status.config.as_deref().map(Path::new));
-        let state_dir = self.entry.map_or_else(of_file, entry_state_dir);
+        let state_dir = self.entry.map_or_else(of_file, ConfigInUse::state_dir);
         let (local, session) = (file.core_settings(), file.agent.and_then(|agent| agent.session_here()));
         let report = CoreReport::take(&core, &local, state_dir, session).await;
         GatewayStatus { core: Some(report), ..self.status }

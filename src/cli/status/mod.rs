@@ -1,8 +1,8 @@
-//! `reeflex-mcp status`: every gateway of this user on one screen. `gather` finds the facts, and `page` prints them.
+//! `reeflex-mcp status`: every gateway of this user on one screen. `gather` makes a `report`, and `page` prints it.
 
 mod gather;
 mod page;
-mod picture;
+mod report;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -26,16 +26,16 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let named = Config::named_path(args.config.as_deref()).map(|path| lifecycle::absolute(&path)).transpose()?;
-    let picture = gather::picture(named.as_deref()).await;
-    let is_running = picture.gateways.iter().any(|gateway| gateway.running);
+    let report = gather::report(named.as_deref()).await;
+    let is_running = report.gateways.iter().any(|gateway| gateway.running);
     if let Some(missing) = named.filter(|path| !path.exists() && !is_running) {
         return Err(Error::new(format!("there is no config file at {}", missing.display()))
             .with_hint("`reeflex-mcp status` with no --config shows every gateway"));
     }
     if args.json {
-        output::json(&picture)?;
+        output::json(&report)?;
     } else {
-        page::print(&picture);
+        page::print(&report);
     }
     Ok(ExitCode::SUCCESS)
 }

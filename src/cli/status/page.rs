@@ -3,9 +3,9 @@
 use console::style;
 use indexmap::IndexMap;
 
-use super::picture::{GatewayStatus, Picture};
-use crate::cli::shared::core_choice::ONLY_DENY_AND_HOLD;
-use crate::cli::shared::core_report::{BudgetReport, CoreReport, FreezeReport};
+use super::report::{GatewayStatus, StatusReport};
+use crate::cli::shared::core_warnings::ONLY_DENY_AND_HOLD;
+use crate::cli::shared::cores::{BudgetReport, CoreReport, FreezeReport};
 use crate::cli::shared::notices::complain;
 use crate::cli::shared::output::say;
 use crate::decision::Profile;
@@ -18,13 +18,13 @@ const TIME: &str = "%F %R UTC";
 /// A label and its text, which is escaped when it is printed.
 type Row = (&'static str, String);
 
-pub(super) fn print(picture: &Picture) {
-    if picture.gateways.is_empty() {
+pub(super) fn print(report: &StatusReport) {
+    if report.gateways.is_empty() {
         say!("No gateway is running, and no client is set up to start one. `reeflex-mcp setup` does that.");
     }
     // Several windows of one client each run a gateway. Those that are alike share a block.
     let mut blocks = IndexMap::<_, Vec<_>>::new();
-    for gateway in &picture.gateways {
+    for gateway in &report.gateways {
         blocks.entry((gateway.config.as_deref(), settings_rows(gateway))).or_default().extend(process_rows(gateway));
     }
     for (index, ((config, settings), processes)) in blocks.iter().enumerate() {
@@ -32,12 +32,12 @@ pub(super) fn print(picture: &Picture) {
         say!("{gap}{}", style(escape(config.unwrap_or("reeflex-mcp wrap, with no config file"))).bold());
         settings.iter().chain(processes).for_each(|(label, text)| say!("  {label:<10} {}", escape(text)));
     }
-    for (index, service) in picture.services.iter().enumerate() {
+    for (index, service) in report.services.iter().enumerate() {
         let (gap, port) = (if index == 0 { "\n" } else { "" }, service.port.unwrap_or_default());
         let name = if service.role == Role::Console { "A console" } else { "The bundled core" };
         say!("{gap}{name} is listening on port {port}, as pid {}.", service.pid);
     }
-    picture.errors.iter().for_each(|problem| complain("WARNING", &problem.clone().into()));
+    report.errors.iter().for_each(|problem| complain("WARNING", &problem.clone().into()));
 }
 
 /// One line for each setting or state, in the order in which they are shown.

@@ -12,8 +12,8 @@ fn every_starter_loads_names_its_server_and_states_its_axes() {
         faults.extend(load(name).err().map(|error| error.to_string()));
         let document: Value = yaml::parse(text, Path::new(name)).unwrap();
         let server = server_in(text).unwrap_or_else(|error| panic!("{name}: server: {error}"));
-        assert_eq!(format!("{server:?}"), format!("{:?}", Server::deserialize(&document["server"]).unwrap()));
-        let Server { covers, packages, images, programs, urls, repositories, folders } = server;
+        assert_eq!(format!("{server:?}"), format!("{:?}", KnownServer::deserialize(&document["server"]).unwrap()));
+        let KnownServer { covers, packages, images, programs, urls, repositories, folders } = server;
         if covers.is_empty() || [packages, images, programs, urls, repositories, folders].concat().is_empty() {
             faults.push(format!("{name}: `server` needs `covers`, and a name to know the server by"));
         }

@@ -9,7 +9,8 @@ use super::entry_keys::Meaning;
 use super::switches::{SettingsFile, Switches, ToolRules, Unlisted};
 use super::variables::BRACED;
 use crate::lifecycle::edit::words;
-use crate::lifecycle::places::{Places, in_each, same_folder};
+use crate::lifecycle::places::{Places, in_each};
+use crate::lifecycle::same_file::is_same_file;
 
 pub(super) static CLIENT: Client = Client {
     id: "claude-code",
@@ -69,7 +70,7 @@ fn settings_files(places: &Places, servers: &Path) -> Vec<PathBuf> {
 fn sections<'a>(file: &SettingsFile<'a>) -> Vec<Vec<&'a str>> {
     let projects = file.document.get(&["projects"]).and_then(Value::as_object).into_iter().flat_map(|map| map.keys());
     // A user-level server that one project has turned off must not start there behind the gateway.
-    let projects = projects.filter(|key| file.project.is_none_or(|project| same_folder(key, project)));
+    let projects = projects.filter(|key| file.project.is_none_or(|project| is_same_file(key, project)));
     std::iter::once(Vec::new()).chain(projects.map(|key| vec!["projects", key])).collect()
 }
 

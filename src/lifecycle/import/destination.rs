@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::migration::Migration;
+use crate::config::CONFIG_FILE;
 use crate::lifecycle::gateway_config::GatewayConfig;
 use crate::lifecycle::gateway_entry::GatewayEntry;
 use crate::lifecycle::names;
-use crate::lifecycle::role::{CONFIG_FILE, NAME};
+use crate::lifecycle::role::NAME;
 use crate::lifecycle::scope::Level;
 use crate::support::error::{Error, Result};
 

@@ -11,15 +11,17 @@ use crate::lifecycle::names;
 use crate::lifecycle::references::{Expander, PassedVariables, variable_name};
 use crate::lifecycle::scope::{Level, Server};
 use crate::support::error::Result;
-use crate::support::text::{escape_controls, shell_word};
+use crate::support::text::{escape_controls, shell_path};
 
 impl<'a> Migration<'a> {
     /// Reports each of the others, with the reason why it stays.
     pub(super) fn movable(&mut self) -> Vec<&'a Server> {
         let scope = self.scope;
-        let elsewhere = scope.project.as_ref().filter(|_| scope.level == Level::OtherProject).map(|project| {
-            format!("it belongs to another project; run setup in {}", shell_word(&project.to_string_lossy()))
-        });
+        let elsewhere = scope
+            .project
+            .as_ref()
+            .filter(|_| scope.level == Level::OtherProject)
+            .map(|project| format!("it belongs to another project; run setup in {}", shell_path(project)));
         let mut movable = Vec::new();
         for server in scope.direct().filter(|server| self.options.only.as_ref().is_none_or(|name| *name == server.name))
         {

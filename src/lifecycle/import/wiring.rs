@@ -8,9 +8,10 @@ use crate::decision::Profile;
 use crate::lifecycle::client_file::ClientFile;
 use crate::lifecycle::clients::{Client, Meaning};
 use crate::lifecycle::edit::{Document, words};
-use crate::lifecycle::files::{self, Readers};
+use crate::lifecycle::files::Readers;
 use crate::lifecycle::gateway_config::{self, GatewayConfig};
 use crate::lifecycle::gateway_entry::{self, GatewayEntry};
+use crate::lifecycle::same_file::is_same_file;
 use crate::lifecycle::scope::Server;
 use crate::support::error::{Context, Result};
 
@@ -107,7 +108,7 @@ impl Migration<'_> {
         let mut document = file.open(self.files)?;
         change(&mut document).map_err(|error| error.within(file.path.display()))?;
         self.files.write(&file.path, &document.text(), Readers::Same)?;
-        if !self.edited.iter().any(|path| files::real_path(path) == files::real_path(&file.path)) {
+        if !self.edited.iter().any(|path| is_same_file(path, &file.path)) {
             self.edited.push(file.path.clone());
             if file.path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
                 self.report

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::options::is_among;
-use crate::config::starters::Server;
+use crate::config::starters::KnownServer;
 
 /// Folders that lie between a project's own folder and its entry point.
 const INNER_FOLDERS: &str = ". src dist build bin lib libs out target";
@@ -22,7 +22,7 @@ pub(super) enum Clue {
 }
 
 impl Clue {
-    pub(super) fn points_at(&self, server: &Server) -> bool {
+    pub(super) fn points_at(&self, server: &KnownServer) -> bool {
         let is_in = |names: &[String], name: &str| names.iter().any(|known| spelling(known) == spelling(name));
         match self {
             Self::Package(name) => is_in(&server.packages, name),

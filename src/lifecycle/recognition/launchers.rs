@@ -32,17 +32,18 @@ const BRIDGE: Valued = Valued::AllBut("--debug --allow-http --silent --enable-pr
 
 /// What `command` runs, with the most telling clue first.
 pub(super) fn clues(command: &[String]) -> Vec<Clue> {
-    Launch { folder: None, depth: 0 }.command(command)
+    LauncherChain { folder: None, depth: 0 }.command(command)
 }
 
+/// The launchers that have been followed so far.
 #[derive(Clone, Copy)]
-struct Launch<'a> {
+struct LauncherChain<'a> {
     /// Where a launcher has moved to.
     folder: Option<&'a str>,
     depth: usize,
 }
 
-impl<'a> Launch<'a> {
+impl<'a> LauncherChain<'a> {
     fn command(self, words: &'a [String]) -> Vec<Clue> {
         let is_setting = |word: &&String| word.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '\\']));
         let [first, rest @ ..] = &words[words.iter().take_while(is_setting).count()..] else { return Vec::new() };
@@ -175,7 +176,7 @@ impl<'a> Launch<'a> {
         };
         let commands = || words.split(|word| word == "&&" || word == ";").filter(|command| !command.is_empty());
         let moved = commands().rfind(|command| command[0] == "cd").and_then(<[String]>::last);
-        let launch = Launch { folder: moved.map(String::as_str).or(self.folder), depth: self.depth };
-        launch.command(commands().next_back().unwrap_or_default())
+        let chain = LauncherChain { folder: moved.map(String::as_str).or(self.folder), depth: self.depth };
+        chain.command(commands().next_back().unwrap_or_default())
     }
 }

@@ -93,7 +93,7 @@ impl Call {
     }
 
     /// For a call that left its risk undeclared only to be held: the envelope with its true class put back.
-    pub(super) fn as_it_is(&self) -> Option<Value> {
+    pub(super) fn with_true_class(&self) -> Option<Value> {
         let undeclared = self.envelope["provenance"]["undeclared"].as_array()?;
         let ruling = self.ruled(Then::Hold).filter(|_| undeclared.contains(&"axes.blast_radius".into()))?;
         let mut envelope = self.envelope.clone();

@@ -24,7 +24,7 @@ pub(crate) use self::hold_limit::{apply_hold_limit, has_room, owner_of};
 pub(crate) use self::identity::is_actor;
 pub(crate) use self::resolve::{Credential, resolve};
 use self::state::whole_second;
-pub(crate) use self::state::{Account, Amount, Charge, Dimension, Loaded, Needs, Resolved, Writes};
+pub(crate) use self::state::{Account, Amount, Charge, Dimension, Freeze, Loaded, Needs, Resolved, Writes};
 pub(crate) use self::usage::{Gauge, SessionUse};
 use super::failure::Failure;
 use super::policy::{Policy, load_folder};
@@ -55,6 +55,7 @@ impl Rules {
         Ok(Self { settings, policy })
     }
 
+    /// The call's ruling, if it was made under the profile that this core's operator has named.
     fn honoured<'a>(&self, call: &'a Call) -> Option<&'a Ruling> {
         call.ruling.as_ref().filter(|ruling| Some(ruling.profile) == self.settings.profile)
     }

@@ -1,6 +1,7 @@
 //! What passes between a decision and a store: what to load, what was loaded, and what to write.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use crate::decision::{Grant, Hold};
 
@@ -33,6 +34,13 @@ pub(crate) struct Loaded {
     pub claimed_hold: Option<Hold>,
     pub rejections: Vec<Hold>,
     pub grants: Vec<Grant>,
+}
+
+/// The emergency stop: it denies every call but reads, in every process on the database.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Freeze {
+    pub since: Timestamp,
+    pub by: String,
 }
 
 /// Where a session stands with its budgets.
@@ -68,6 +76,13 @@ pub(crate) struct Charge {
     /// Unix milliseconds. Calls that are close in time share this, so a store can keep them as one row.
     pub expires_ms: i64,
     pub amounts: Vec<Amount>,
+}
+
+impl Charge {
+    /// The first whole second at which it no longer counts.
+    pub(super) fn freed_at(&self) -> Option<Timestamp> {
+        Timestamp::from_second(self.expires_ms / 1000 + 1).ok()
+    }
 }
 
 /// So much of one thing, such as 3 of the verb `delete`.

@@ -70,7 +70,7 @@ impl SessionUse {
                 share(&uses(&left, &limits), &gauge.name) >= 1.0
             };
             let freeing = charges.get(Vec::from_iter(0..charges.len()).partition_point(is_spent_after));
-            gauge.frees_at = freeing.and_then(|charge| Timestamp::from_second(charge.expires_ms / 1000 + 1).ok());
+            gauge.frees_at = freeing.and_then(Charge::freed_at);
         }
     }
 }

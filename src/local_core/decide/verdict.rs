@@ -1,7 +1,5 @@
 //! The verdict on a call that claims no approval: a rule's `deny`, the policy with its budgets, a grant, a rule's `hold`.
 
-use jiff::Timestamp;
-
 use super::call::Call;
 use super::state::{Account, Charge};
 use super::{Rules, decision, ledger};
@@ -64,7 +62,7 @@ impl Rules {
     }
 
     fn ask_policy(&self, call: &Call, account: &Account, is_lifted: bool) -> Result<Decision, Failure> {
-        let (restored, has_profile) = (call.as_it_is(), self.has_profile(call));
+        let (restored, has_profile) = (call.with_true_class(), self.has_profile(call));
         let extended =
             (!account.extensions.is_empty()).then(|| self.budgets(has_profile).extended(&account.extensions));
         let leeway = Leeway {
@@ -94,7 +92,7 @@ impl Rules {
         let starts = Vec::from_iter(0..charges.len());
         let expired = starts.partition_point(|start| is_held_with(charges.get(*start..).unwrap_or_default()));
         let last = expired.checked_sub(1).and_then(|last| charges.get(last));
-        let at = last.and_then(|charge| Timestamp::from_second(charge.expires_ms / 1000 + 1).ok());
+        let at = last.and_then(Charge::freed_at);
         at.map(|at| format!("; it frees at {at}")).unwrap_or_default()
     }
 }

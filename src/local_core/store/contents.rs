@@ -1,8 +1,7 @@
 //! All that a store holds, as it passes from one to another.
 
-use super::interface::Freeze;
 use crate::decision::{Grant, Hold};
-use crate::local_core::decide::Charge;
+use crate::local_core::decide::{Charge, Freeze};
 
 pub(super) enum Item {
     /// They come oldest first.

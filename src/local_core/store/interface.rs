@@ -2,10 +2,9 @@
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
 use crate::decision::{Decision, Grant, Hold, HoldPage, HoldQuery};
-use crate::local_core::decide::{Account, Charge, Loaded, Needs, Resolved, Writes};
+use crate::local_core::decide::{Account, Charge, Freeze, Loaded, Needs, Resolved, Writes};
 use crate::local_core::failure::Failure;
 use crate::support::error::Error;
 
@@ -38,13 +37,6 @@ impl Opening {
             attempt => attempt.map(Some),
         }
     }
-}
-
-/// The emergency stop: it denies every call but reads, in every process on the database.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Freeze {
-    pub since: Timestamp,
-    pub by: String,
 }
 
 /// Several processes may share a store. No write is answered before it is committed.

@@ -10,7 +10,8 @@ use std::path::PathBuf;
 
 pub(crate) use self::contents::Copied;
 use self::contents::Item;
-pub(crate) use self::interface::{Freeze, Opening, Store};
+pub(crate) use self::interface::{Opening, Store};
+use super::decide::Freeze;
 use super::settings::Settings;
 use crate::config::DatabaseUrl;
 use crate::support::error::Result;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::core::CoreSetup;
-use super::mappings::WrittenMappings;
+use super::mappings::EditedTools;
 use super::{rules, settings, stillness};
 use crate::config::mappings::{self, Mappings};
 use crate::config::pins::Pins;
@@ -29,7 +29,6 @@ pub(in crate::runtime) struct Loaded {
 /// What a snapshot keeps of those files, for the next reload to compare.
 pub(in crate::runtime) struct Basis {
     pub mappings: Mappings,
-    written_mappings: WrittenMappings,
     pinned: BTreeSet<String>,
     core: Option<CoreSetup>,
 }
@@ -80,7 +79,6 @@ impl Loaded {
     pub(in crate::runtime) fn read(config: Config) -> Result<Self> {
         let (mappings, pins) = (Mappings::load(&config)?, Pins::load(&config)?);
         let basis = Basis {
-            written_mappings: WrittenMappings::read(&mappings),
             mappings,
             pinned: pins.upstreams.keys().cloned().collect(),
             core: core_settings(&config)?.map(CoreSetup::read),
@@ -92,17 +90,14 @@ impl Loaded {
         let (new, basis) = (&self.config, &self.basis);
         let mut found = settings::weakened(old, new)?;
         found.extend(rules::weakened(&old.rulebook, &new.rulebook));
+        let edited = EditedTools::between(&old_basis.mappings, &basis.mappings);
         for upstream in &new.upstreams {
             let (name, earlier) = (&upstream.name, old.upstreams.iter().find(|earlier| earlier.name == upstream.name));
             let mut own = Vec::new();
             if let Some(earlier) = earlier {
                 let before = old_basis.mappings.settings_for(earlier).mapping;
                 let after = basis.mappings.settings_for(upstream).mapping;
-                own = old_basis.written_mappings.weakened_by(
-                    &basis.written_mappings,
-                    before.as_deref(),
-                    after.as_deref(),
-                );
+                own = edited.weakened(before.as_deref(), after.as_deref());
                 let served = upstream.served_stops(after.as_deref());
                 let lost = earlier.served_stops(before.as_deref()).into_iter().filter(|stop| !served.contains(stop));
                 own.extend(lost.map(|stop| format!("its stop '{stop}' is hidden, or is no longer a stop")));

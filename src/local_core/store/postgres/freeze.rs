@@ -3,7 +3,7 @@
 use tokio_postgres::Row;
 
 use super::query::{Outcome, Query, key};
-use crate::local_core::store::interface::Freeze;
+use crate::local_core::decide::Freeze;
 use crate::local_core::store::stored::time;
 
 pub(super) fn current() -> Query {

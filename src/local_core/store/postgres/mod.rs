@@ -30,10 +30,10 @@ pub(super) use self::import::{BATCH, import};
 use self::pool::{ANSWER_TIME, Pool};
 use self::query::{Outcome, Query, durably};
 use self::sweep::Sweeper;
-use super::interface::{Decide, Freeze, Opening, Resolve, Store};
+use super::interface::{Decide, Opening, Resolve, Store};
 use crate::config::DatabaseUrl;
 use crate::decision::{Decision, Grant, Hold, HoldPage, HoldQuery};
-use crate::local_core::decide::{Account, Charge, Dimension, Needs};
+use crate::local_core::decide::{Account, Charge, Dimension, Freeze, Needs};
 use crate::support::error::Result;
 
 const QUEUES: usize = 1024;

@@ -7,12 +7,13 @@ use rusqlite::{Connection, Row};
 
 use super::{file, freeze, grants, holds};
 use crate::local_core::decide::{Amount, Charge, Dimension};
+use crate::local_core::settings::SQLITE_FILE;
 use crate::local_core::store::contents::Item;
 use crate::support::error::{Context, Error, Result};
 
 /// Gives `take` each item but [`Item::End`].
 pub(in crate::local_core::store) fn export(folder: &Path, take: impl FnMut(Item)) -> Result<()> {
-    let path = folder.join(file::FILE_NAME);
+    let path = folder.join(SQLITE_FILE);
     if !path.is_file() {
         return Err(Error::new(format!("there is no {} to copy", path.display()))
             .with_hint("set REEFLEX_MCP_STATE_DIR to the folder that holds it"));

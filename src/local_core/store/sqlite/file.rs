@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
+use crate::local_core::settings::SQLITE_FILE;
 use crate::support::error::{Context, Error, Result};
 use crate::support::platform::{self, FileIdentity};
 
-pub(super) const FILE_NAME: &str = "core.db";
 /// Each takes the format to its next version, starting from an empty file.
 const MIGRATIONS: [&str; 4] = [
     include_str!("schema/1.sql"),
@@ -38,7 +38,7 @@ impl Database {
 }
 
 pub(super) fn open(folder: &Path) -> Result<Database> {
-    let path = folder.join(FILE_NAME);
+    let path = folder.join(SQLITE_FILE);
     let attempt = format!("cannot open the bundled core's database {}", path.display());
     let hint = |error: Error| error.with_hint("set REEFLEX_MCP_STATE_DIR to use another folder");
     create_private(folder, &path).context(&attempt).map_err(hint)?;
@@ -142,7 +142,7 @@ fn restrict(folder: &Path) -> io::Result<()> {
     #[cfg(unix)]
     for suffix in ["", "-wal", "-shm"] {
         let private = std::os::unix::fs::PermissionsExt::from_mode(0o600);
-        match std::fs::set_permissions(folder.join(format!("{FILE_NAME}{suffix}")), private) {
+        match std::fs::set_permissions(folder.join(format!("{SQLITE_FILE}{suffix}")), private) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(cause),
             _ => {}
         }

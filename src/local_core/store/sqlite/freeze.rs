@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Result};
 
-use crate::local_core::store::interface::Freeze;
+use crate::local_core::decide::Freeze;
 
 pub(super) fn current(database: &Connection) -> Result<Option<Freeze>> {
     let mut select = database.prepare_cached("SELECT since, frozen_by FROM freeze")?;

@@ -23,9 +23,9 @@ pub(super) use self::export::{end_approvals, export};
 use self::nonces::Nonces;
 use self::pruning::Pruner;
 use self::worker::{Transaction, Worker};
-use super::interface::{Decide, Freeze, Opening, Resolve, Store};
+use super::interface::{Decide, Opening, Resolve, Store};
 use crate::decision::{Decision, Grant, Hold, HoldPage, HoldQuery, HoldStatus};
-use crate::local_core::decide::{Account, Charge, Loaded, Needs, Resolved, Writes, apply_hold_limit, owner_of};
+use crate::local_core::decide::{Account, Charge, Freeze, Loaded, Needs, Resolved, Writes, apply_hold_limit, owner_of};
 use crate::local_core::failure::Failure;
 use crate::support::error::Result;
 

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::config_flag::ConfigFlag;
-use crate::approver::user_name;
-use crate::config::{Config, CoreConfig, DEFAULT_CORE_URL, DatabaseUrl, LocalCoreSection, state_folder};
+use crate::config::{CoreConfig, DatabaseUrl, LocalCoreSection};
 use crate::decision::Core;
+use crate::decision::decider::user_name;
 use crate::runtime::open_core::open_core;
 use crate::support::error::{Error, Result};
 
@@ -67,38 +66,4 @@ impl CoreChoice {
             remote => format!("the core at {remote}"),
         }
     }
-}
-
-/// What is lost on a core that does not honour a config's profile.
-pub(crate) const ONLY_DENY_AND_HOLD: &str = "only `deny` and `hold` rules bind on reeflex-core: `allow`, free reads and \
-    the profile's budgets need `core: local`, or a `reeflex-mcp core` whose REEFLEX_PROFILE names the profile";
-
-/// For a command that does not ask the core what it honours.
-pub(crate) fn unhonoured_rules(config: &Config) -> Option<String> {
-    (config.core != CoreConfig::Local && config.rulebook.relaxes()).then(|| ONLY_DENY_AND_HOLD.into())
-}
-
-/// The same for a rule with `approvers`.
-pub(crate) fn uncounted_approvers(config: &Config) -> Option<String> {
-    let rule = &config.rulebook.counts_approvers()?.name;
-    Some(match config.core {
-        CoreConfig::Local => format!(
-            "rule '{rule}' needs several approvers, and a name given with `--as` is not verified, so it does not count: \
-             they approve in a team's console, or with their own tokens, through a `reeflex-mcp core` on the same database"
-        ),
-        CoreConfig::Remote(_) => format!(
-            "rule '{rule}' needs several approvers, which only `reeflex-mcp core` can count: on reeflex-core its calls \
-             are refused (`doctor --connect` asks which this is)"
-        ),
-    })
-}
-
-/// `core` and `local_core`.
-#[cfg_attr(not(feature = "local-core"), expect(dead_code, reason = "it is for the bundled core"))]
-pub(crate) fn core_keys(flag: &ConfigFlag) -> Result<(String, LocalCoreSection)> {
-    let Some((path, file)) = flag.read_unvalidated()? else { return Ok(("local".into(), LocalCoreSection::default())) };
-    let mut local = file.core_settings();
-    local.state_dir = state_folder::named_in(&path);
-    local.policy_dir = local.policy_dir.map(|folder| path.parent().unwrap_or(&path).join(folder));
-    Ok((file.core.unwrap_or_else(|| DEFAULT_CORE_URL.into()), local))
 }

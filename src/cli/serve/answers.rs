@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use tokio::sync::mpsc::Receiver;
 
-use super::core_report::CoreReport;
-use crate::lifecycle::running::{FailedUpstream, Reloaded};
+use crate::cli::shared::cores::CoreReport;
+use crate::lifecycle::running::{FailedUpstream, ReloadAnswer};
 use crate::registry::{Question, Request};
 use crate::runtime::Runtime;
 use crate::support::error::Result;
 use crate::support::masking::masked;
 
 /// Never returns. Each request has a task of its own, since a reload may wait long for a new upstream.
-pub(crate) async fn answer_requests(requests: &mut Receiver<Request>, runtime: &Arc<Runtime>) {
+pub(super) async fn answer_requests(requests: &mut Receiver<Request>, runtime: &Arc<Runtime>) {
     while let Some(request) = requests.recv().await {
         let runtime = runtime.clone();
         tokio::spawn(async move {
@@ -29,11 +29,16 @@ pub(crate) async fn answer_requests(requests: &mut Receiver<Request>, runtime: &
     std::future::pending().await
 }
 
-async fn reload(runtime: &Runtime) -> Result<Reloaded> {
+async fn reload(runtime: &Runtime) -> Result<ReloadAnswer> {
     let report = runtime.reload().await?;
     let failed =
         report.failed.into_iter().map(|(name, error)| FailedUpstream { name, error: masked(&error).to_string() });
-    Ok(Reloaded { added: report.added, removed: report.removed, failed: failed.collect(), weakened: report.weakened })
+    Ok(ReloadAnswer {
+        added: report.added,
+        removed: report.removed,
+        failed: failed.collect(),
+        weakened: report.weakened,
+    })
 }
 
 async fn core_report(runtime: &Runtime) -> CoreReport {

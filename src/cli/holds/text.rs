@@ -4,13 +4,13 @@ use std::io::IsTerminal;
 
 use console::style;
 
-use super::output::{self, say};
 use crate::approver::{Approval, Summary};
+use crate::cli::shared::output::{self, duration, say};
 use crate::decision::{GrantScope, GrantTerm, Hold, HoldStatus, Resolution};
 use crate::support::text::{clip, escape, shell_word};
 
 /// Each row is a hold, and whether it comes from observe mode.
-pub(crate) fn table(holds: Vec<(Summary, bool)>) {
+pub(super) fn table(holds: Vec<(Summary, bool)>) {
     // A person types the start of an id; a script wants all of it.
     let id_bytes = if std::io::stdout().is_terminal() { 8 } else { usize::MAX };
     let rows = holds.into_iter().map(|(hold, is_observed)| {
@@ -37,8 +37,7 @@ pub(crate) fn table(holds: Vec<(Summary, bool)>) {
 }
 
 /// `flags` are what a command needs, besides the id, to resolve this hold.
-pub(crate) fn details(hold: &Hold, flags: &str, has_grants: bool, is_local: bool) {
-    let summary = Summary::for_reader(hold, is_local);
+pub(super) fn details(hold: &Hold, summary: &Summary, flags: &str, has_grants: bool) {
     let field = |label: &str, value: &str| say!("{} {value}", style(format!("{label:<12}")).dim());
     field("Tool", &style(&summary.tool).bold().to_string());
     field("Upstream", &summary.upstream);
@@ -53,9 +52,9 @@ pub(crate) fn details(hold: &Hold, flags: &str, has_grants: bool, is_local: bool
     field("Effect", &summary.effect.join(", "));
     field("Rule", &summary.rule);
     field("Why", &summary.why);
-    field("Time left", &time_left(&summary).unwrap_or_else(|| "none".into()));
+    field("Time left", &time_left(summary).unwrap_or_else(|| "none".into()));
     say!();
-    warn(&summary);
+    warn(summary);
     say!("{}", style("Arguments").dim());
     let arguments = format!("{:#}", Summary::arguments(hold));
     arguments.lines().for_each(|line| say!("  {}", escape(line)));
@@ -67,7 +66,7 @@ pub(crate) fn details(hold: &Hold, flags: &str, has_grants: bool, is_local: bool
     }
     // Long arguments scroll the first warning away.
     if arguments.len() > 1000 {
-        warn(&summary);
+        warn(summary);
     }
     field("Status", summary.status.as_str());
     summary.tally().iter().for_each(|tally| field("Approvals", tally));
@@ -87,14 +86,14 @@ pub(crate) fn details(hold: &Hold, flags: &str, has_grants: bool, is_local: bool
         say!(
             "\nTo decide:\n  reeflex-mcp holds approve {id}{flags}\n  reeflex-mcp holds reject {id}{flags} --reason TEXT"
         );
-        if let Some(covered) = summary.grant.filter(|_| has_grants) {
+        if let Some(covered) = summary.grant.as_ref().filter(|_| has_grants) {
             say!("To cover later calls of {covered} too:\n  reeflex-mcp holds approve {id}{flags} --for 1h");
         }
     }
 }
 
 /// What was just approved or rejected, and what follows.
-pub(crate) fn outcome(hold: &Hold, resolution: Resolution, is_local: bool) {
+pub(super) fn outcome(hold: &Hold, resolution: Resolution, is_local: bool) {
     let summary = Summary::for_reader(hold, is_local);
     let Summary { id, tool, upstream, environment, .. } = &summary;
     if let Some(tally) = summary.tally().filter(|_| hold.status == HoldStatus::Pending) {
@@ -131,7 +130,7 @@ fn warn(summary: &Summary) {
 }
 
 /// What a grant covers, as a sentence.
-pub(crate) fn grant(scope: &GrantScope, term: GrantTerm) -> String {
+pub(super) fn grant(scope: &GrantScope, term: GrantTerm) -> String {
     let term =
         term.seconds.map_or("until it is revoked".into(), |seconds| format!("for {}", duration(seconds.get().into())));
     let (covered, rule, agent) = (scope.describe(), scope.rule_name(), &scope.agent);
@@ -143,12 +142,4 @@ pub(crate) fn grant(scope: &GrantScope, term: GrantTerm) -> String {
 
 fn time_left(hold: &Summary) -> Option<String> {
     (hold.status != HoldStatus::Consumed && hold.seconds_left > 0).then(|| duration(hold.seconds_left))
-}
-
-pub(crate) fn duration(seconds: i64) -> String {
-    match seconds {
-        ..60 => format!("{seconds}s"),
-        60..3600 => format!("{}m {}s", seconds / 60, seconds % 60),
-        _ => format!("{}h {}m", seconds / 3600, seconds % 3600 / 60),
-    }
 }

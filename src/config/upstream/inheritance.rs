@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_yaml::Value;
 
-use super::values::variable_name;
-use super::variables::{Binding, expand};
+use crate::config::values::variable_name;
+use crate::config::variables::{Binding, expand};
 use crate::support::error::Result;
 use crate::support::platform;
 use crate::support::scalars::Switch;
@@ -51,15 +51,15 @@ impl Inheritance {
         })
     }
 
-    pub(super) fn everything() -> Self {
+    pub(crate) fn everything() -> Self {
         Self { all: true, ..Self::default() }
     }
 
-    pub(super) fn is_widened(&self) -> bool {
+    pub(crate) fn is_widened(&self) -> bool {
         self.all || !self.named.is_empty()
     }
 
-    pub(super) fn withhold(&mut self, secrets: &BTreeSet<String>) {
+    pub(crate) fn withhold(&mut self, secrets: &BTreeSet<String>) {
         self.secrets = secrets.clone();
     }
 
@@ -82,7 +82,7 @@ fn may_be_one_servers_secret(name: &str) -> bool {
 /// The secrets in our environment that `config`, a whole file, names.
 ///
 /// One that is not set is left out, so that naming it in a reload restarts no child.
-pub(super) fn own_secrets(config: &Value) -> BTreeSet<String> {
+pub(crate) fn own_secrets(config: &Value) -> BTreeSet<String> {
     let mut secrets = EVER_NAMED.lock();
     let mut named = Vec::new();
     find_secrets(config, "", &mut named);

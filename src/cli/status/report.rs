@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::cli::shared::core_report::CoreReport;
+use crate::cli::shared::cores::CoreReport;
 use crate::cli::shared::sign_ins::SignInReport;
 use crate::decision::Mode;
 use crate::registry::{Problem, Role, RulesRecord};
 
 #[derive(Serialize)]
-pub(super) struct Picture {
+pub(super) struct StatusReport {
     pub version: u32,
     pub gateways: Vec<GatewayStatus>,
     /// Running consoles and served cores.

@@ -1,16 +1,16 @@
 //! Finds the cores of all of this user's gateways, so that the approving commands need no flags.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::config_flag::{ConfigFlag, warn_of_own_core};
-use super::core_choice::CoreChoice;
-use super::gateways::{Gateways, config_of, each_once, entry_state_dir, is_same_file};
-use super::notices::complain;
-use crate::config::{
-    Config, ConfigFile, CoreConfig, DEFAULT_CORE_URL, LocalCoreSection, environment, state_folder, yaml,
-};
+use super::choice::CoreChoice;
+use super::leads::{self, Lead};
+use crate::cli::shared::config_flag::ConfigFlag;
+use crate::cli::shared::notices::{complain, warn};
+use crate::config::{CoreConfig, environment};
 use crate::decision::Core;
+use crate::lifecycle::{Gateways, each_once, is_same_file};
+use crate::local_core::SQLITE_FILE;
 use crate::support::error::{Error, Result};
 use crate::support::secret::Secret;
 use crate::support::text::escape;
@@ -26,23 +26,12 @@ pub(crate) struct Cores {
     in_use: Vec<PathBuf>,
 }
 
-/// Where one gateway, running or not, would ask.
-struct Lead {
-    location: String,
-    local: LocalCoreSection,
-    state_dir: Result<PathBuf>,
-    config: Option<PathBuf>,
-    /// From its client's entry.
-    token: Option<Secret>,
-    is_chosen: bool,
-}
-
 impl Cores {
     /// For a command that must not act on a guess: a config that cannot be read is an error, unless there is more to go by.
     pub(crate) fn find(flag: &ConfigFlag) -> Result<Self> {
         let gateways = Gateways::find_at_once(flag.config.as_deref());
         let mut cores = Self::of(flag, &gateways)?;
-        let named = Config::named_path(flag.config.as_deref());
+        let named = flag.named();
         let is_only_a_guess = gateways.running(named.as_deref()).is_empty()
             && cores.unreadable.len() >= cores.choices.iter().map(|choice| choice.configs.len()).sum();
         match cores.unreadable.pop() {
@@ -57,7 +46,7 @@ impl Cores {
         let deciding = gateways.processes.iter().filter(|process| process.record.decides());
         let in_use = deciding.map(|process| process.folder.state_dir.clone()).collect();
         let mut cores = Self { choices: Vec::new(), unreadable: Vec::new(), in_use };
-        let leads = cores.leads(flag, gateways);
+        let leads = leads::find(flag, gateways, &mut cores.unreadable);
         let chosen_by_variable = environment::parsed::<String>(CORE_URL)?;
         let mut tokens = Vec::new();
         for lead in leads {
@@ -78,60 +67,9 @@ impl Cores {
         }
         cores.give_tokens(tokens);
         if cores.choices.iter().any(|choice| choice.core == CoreConfig::Local) {
-            gateways.warn_of_other_databases();
+            gateways.other_database_warning().iter().for_each(|warning| warn(warning));
         }
         Ok(cores)
-    }
-
-    fn leads(&mut self, flag: &ConfigFlag, gateways: &Gateways) -> Vec<Lead> {
-        let (chosen, is_named) = (flag.named_or_here(), Config::named_path(flag.config.as_deref()).is_some());
-        let of_clients = gateways.entries.iter().map(|entry| entry.path.as_path()).filter(|path| path.exists());
-        let others = of_clients.chain(gateways.processes.iter().filter_map(config_of)).filter(|_| !is_named);
-        let bundled = |config: Option<&Path>| Lead {
-            location: "local".into(),
-            local: LocalCoreSection::default(),
-            state_dir: state_folder::of_file(config),
-            config: config.map(Path::to_owned),
-            token: None,
-            is_chosen: config.is_some() && config == chosen.as_deref(),
-        };
-        let mut leads = Vec::new();
-        for path in each_once(chosen.as_deref().into_iter().chain(others)) {
-            let file = read(&path).map_err(|error| self.unreadable.push(error)).ok();
-            let as_written = || match &file {
-                Some(file) => {
-                    let location = file.core.clone().unwrap_or_else(|| DEFAULT_CORE_URL.into());
-                    Lead { location, local: file.core_settings(), ..bundled(Some(&path)) }
-                }
-                None => bundled(Some(&path)),
-            };
-            let entries = gateways.entries_of(&path);
-            leads.extend(entries.is_empty().then(as_written));
-            for entry in entries.iter().filter(|entry| entry.core_is_overridden) {
-                warn_of_own_core(entry);
-            }
-            leads.extend(entries.iter().map(|entry| Lead {
-                state_dir: entry_state_dir(entry),
-                token: entry.variable("REEFLEX_CORE_TOKEN").filter(|_| !entry.core_is_overridden).map(Secret::new),
-                ..as_written()
-            }));
-        }
-        // What a running gateway really asks may differ from what its file says by now.
-        for process in &gateways.processes {
-            let is_wanted = !is_named
-                || config_of(process).zip(chosen.as_deref()).is_some_and(|(own, chosen)| is_same_file(own, chosen));
-            if let Some(gateway) = process.record.gateway.as_ref().filter(|_| is_wanted) {
-                let state_dir = Ok(process.folder.state_dir.clone());
-                leads.push(Lead {
-                    location: gateway.core.clone(),
-                    state_dir,
-                    is_chosen: false,
-                    ..bundled(config_of(process))
-                });
-            }
-        }
-        leads.extend(leads.is_empty().then(|| bundled(None)));
-        leads
     }
 
     /// Returns whether it is a new one.
@@ -176,13 +114,12 @@ impl Cores {
     ) -> Result<Vec<Answered<'_, T>>> {
         let (mut answers, mut failures) = (Vec::new(), Vec::new());
         for choice in &self.choices {
-            match async {
+            let answered = async {
                 let core = choice.open()?;
-                work(&*core).await.map(|outcome| (core, outcome))
-            }
-            .await
-            {
-                Ok((core, outcome)) => answers.push(Answered { choice, core, outcome }),
+                work(&*core).await.map(|outcome| Answered { choice, core, outcome })
+            };
+            match answered.await {
+                Ok(answered) => answers.push(answered),
                 Err(error) if choice.is_chosen || error.exit_code() == 2 => return Err(error),
                 Err(error) => failures.push((choice, error)),
             }
@@ -200,7 +137,7 @@ impl Cores {
     /// With a bundled core's file, since a command that has opened another than the gateway's would seem to have worked.
     pub(crate) fn describe_one(&self, choice: &CoreChoice) -> String {
         let Some(folder) = choice.sqlite_folder() else { return choice.describe() };
-        let file = std::path::absolute(folder).unwrap_or_else(|_| folder.into()).join("core.db");
+        let file = std::path::absolute(folder).unwrap_or_else(|_| folder.into()).join(SQLITE_FILE);
         let idle = if self.is_idle(choice) { ", which no running gateway uses" } else { "" };
         format!("{} ({}{idle})", choice.describe(), escape(&file.to_string_lossy()))
     }
@@ -215,10 +152,4 @@ pub(crate) struct Answered<'a, T> {
     pub choice: &'a CoreChoice,
     pub core: Arc<dyn Core>,
     pub outcome: T,
-}
-
-/// As it is written, because an approver lacks the upstreams' secrets.
-fn read(path: &Path) -> Result<ConfigFile> {
-    let file = ConfigFile::parse(&yaml::read_text(path)?, path)?;
-    yaml::check_version(file.version, path).map(|()| file)
 }

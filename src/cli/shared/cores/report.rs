@@ -1,4 +1,4 @@
-//! How a core is: whether it answers, its freeze, its waiting holds and the use of its budgets.
+//! The state of one core: whether it answers, its freeze, its waiting holds and the use of its budgets.
 //!
 //! A running gateway takes this report for `status`, because only it has its token and settings. For one that is
 //! not running, `status` takes it.
@@ -90,7 +90,7 @@ impl CoreReport {
         }
         let mut waiting = 0;
         let is_complete = approver::scan(core, Some(HoldStatus::Pending), None, |hold| {
-            waiting += usize::from(!hold.is_observed() && !hold.is_idle_twin());
+            waiting += usize::from(approver::is_for_a_person(&hold));
         })
         .await?;
         self.waiting_holds = is_complete.then_some(waiting);
@@ -104,7 +104,7 @@ impl CoreReport {
         state_dir: Result<PathBuf>,
         session: Option<String>,
     ) -> Result<()> {
-        use crate::local_core::{LocalCore, Settings};
+        use crate::local_core::{LocalCore, SQLITE_FILE, Settings};
         use crate::runtime::open_core::bundled;
 
         const SESSIONS_SHOWN: usize = 3;
@@ -114,7 +114,7 @@ impl CoreReport {
         let settings = Settings { state_dir, policy_dir: None, ..bundled::settings(local)? };
         self.database = settings.database.iter().flatten().next().map(ToString::to_string);
         let folder = settings.state_dir.as_ref().ok().filter(|_| self.database.is_none());
-        self.file = folder.map(|folder| folder.join("core.db").display().to_string());
+        self.file = folder.map(|folder| folder.join(SQLITE_FILE).display().to_string());
         let is_frozen_by_variable = settings.frozen;
         let opening = tokio::task::spawn_blocking(move || LocalCore::open(settings));
         let core = opening.await.context("cannot open the bundled core")??;

@@ -19,7 +19,7 @@ const LONGEST_CHAIN: usize = 16;
 /// A starter's `server:` block: which server it was written for, and the names by which that is known.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub(crate) struct Server {
+pub(crate) struct KnownServer {
     pub covers: String,
     pub packages: Vec<String>,
     pub images: Vec<String>,
@@ -57,14 +57,14 @@ pub(super) fn with_stops() -> &'static [(&'static str, Arc<Mapping>)] {
 }
 
 /// Each starter's name and server.
-pub(crate) fn servers() -> &'static [(&'static str, Server)] {
-    static SERVERS: LazyLock<Vec<(&str, Server)>> =
+pub(crate) fn servers() -> &'static [(&'static str, KnownServer)] {
+    static SERVERS: LazyLock<Vec<(&str, KnownServer)>> =
         LazyLock::new(|| STARTERS.iter().filter_map(|(name, text)| Some((*name, server_in(text).ok()?))).collect());
     &SERVERS
 }
 
 /// Parses the indented lines under `server:` alone, so that recognising a server does not cost sixty whole files.
-fn server_in(text: &str) -> serde_yaml::Result<Server> {
+fn server_in(text: &str) -> serde_yaml::Result<KnownServer> {
     let below = text.lines().skip_while(|line| !line.starts_with("server:")).skip(1);
     let block = below.take_while(|line| line.is_empty() || line.starts_with([' ', '#']));
     serde_yaml::from_str(&block.collect::<Vec<_>>().join("\n"))

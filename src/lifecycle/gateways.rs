@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::config_flag::DEFAULT_PATH;
-use super::notices::warn;
-use crate::config::{Config, DatabaseUrl, state_folder};
-use crate::decision::Mode;
-use crate::lifecycle::{self, ClientFile, ConfigInUse, Places, real_path};
+use super::client_file::ClientFile;
+use super::configs_in_use::{ConfigInUse, entries_in_use};
+use super::places::Places;
+use super::same_file::{each_once, is_same_file};
+use crate::config::{CONFIG_FILE, Config, DatabaseUrl, state_folder};
 use crate::registry::{Folder, Running};
 use crate::support::error::Error;
 
@@ -31,12 +31,12 @@ impl Gateways {
     }
 
     fn find_by(flag: Option<&Path>, running_in: fn(&Folder) -> Vec<Result<Running, Error>>) -> Self {
-        let entries = Places::here().map(|places| lifecycle::entries_in_use(&ClientFile::existing(&places), &places));
+        let entries = Places::here().map(|places| entries_in_use(&ClientFile::existing(&places), &places));
         let entries = entries.unwrap_or_default();
-        let chosen = Config::named_path(flag).unwrap_or_else(|| DEFAULT_PATH.into());
+        let chosen = Config::named_path(flag).unwrap_or_else(|| CONFIG_FILE.into());
         let configs = entries.iter().map(|entry| &entry.path).chain([&chosen]);
         let of_configs = configs.filter_map(|config| state_folder::named_in(config));
-        let of_entries = entries.iter().filter_map(|entry| entry_state_dir(entry).ok());
+        let of_entries = entries.iter().filter_map(|entry| entry.state_dir().ok());
         let candidates = state_folder::choose(None).into_iter().chain(of_configs).chain(of_entries);
         let mut folders = Vec::<Folder>::new();
         for folder in candidates.filter_map(|folder| Folder::within(&folder).ok()) {
@@ -62,19 +62,18 @@ impl Gateways {
     }
 
     /// A command opens the database that its own variables name, and would otherwise seem to speak for all.
-    pub(crate) fn warn_of_other_databases(&self) {
+    pub(crate) fn other_database_warning(&self) -> Option<String> {
         let ours = DatabaseUrl::place_from_env();
         let name =
             |place: &Option<String>| place.as_ref().map_or("SQLite".into(), |place| format!("PostgreSQL at {place}"));
         let mut records = self.processes.iter().map(|process| &process.record);
-        if let Some(other) = records.find(|record| record.decides() && record.database != ours) {
-            warn(&format!(
-                "process {} decides on {}, but this command uses {}; give both the same REEFLEX_DATABASE_URL",
-                other.pid,
-                name(&other.database),
-                name(&ours)
-            ));
-        }
+        let other = records.find(|record| record.decides() && record.database != ours)?;
+        Some(format!(
+            "process {} decides on {}, but this command uses {}; give both the same REEFLEX_DATABASE_URL",
+            other.pid,
+            name(&other.database),
+            name(&ours)
+        ))
     }
 
     pub(crate) fn entries_of(&self, config: &Path) -> Vec<&ConfigInUse> {
@@ -89,27 +88,4 @@ impl Gateways {
 
 pub(crate) fn config_of(process: &Running) -> Option<&Path> {
     process.record.gateway.as_ref()?.config.as_deref()
-}
-
-pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
-    real_path(one) == real_path(other)
-}
-
-/// Keeps the first spelling of each file.
-pub(crate) fn each_once<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Vec<PathBuf> {
-    let mut seen = std::collections::HashSet::new();
-    paths.into_iter().filter(|path| seen.insert(real_path(path))).map(Path::to_owned).collect()
-}
-
-/// The state folder of the gateway that an entry starts.
-pub(crate) fn entry_state_dir(entry: &ConfigInUse) -> Result<PathBuf, Error> {
-    match entry.variable("REEFLEX_MCP_STATE_DIR") {
-        Some(folder) => Folder::within(Path::new(folder)).map(|folder| folder.state_dir),
-        None => state_folder::of_file(Some(&entry.path)),
-    }
-}
-
-/// The mode that an entry sets, whatever its file says.
-pub(crate) fn mode_override(entry: &ConfigInUse) -> Option<Mode> {
-    entry.variable("REEFLEX_MODE")?.parse().ok()
 }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::config_flag::ConfigFlag;
-use super::cores::Cores;
-use super::gateways::{Gateways, is_same_file};
-use crate::config::{Config, CoreConfig, DatabaseUrl};
+use super::all::Cores;
+use crate::cli::shared::config_flag::ConfigFlag;
+use crate::config::{CoreConfig, DatabaseUrl};
 use crate::decision::Mode;
+use crate::lifecycle::{Gateways, is_same_file};
 use crate::registry::{Role, Running};
 
 pub(crate) struct FreezeReach {
@@ -21,7 +21,7 @@ impl FreezeReach {
     pub(crate) fn of(flag: &ConfigFlag, cores: &Cores, gateways: &Gateways) -> Self {
         let bundled = cores.choices.iter().filter(|choice| choice.core == CoreConfig::Local);
         let folders = Vec::from_iter(bundled.filter_map(|choice| choice.state_dir.as_deref().ok()));
-        let named = Config::named_path(flag.config.as_deref());
+        let named = flag.named();
         let concerned = named.map_or_else(|| gateways.processes.iter().collect(), |path| gateways.running(Some(&path)));
         let mut reach = Self { beyond: Vec::new(), reaches_any: false, observing: Vec::new() };
         for process in concerned {

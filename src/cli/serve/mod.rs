@@ -1,13 +1,15 @@
 //! `reeflex-mcp` with no subcommand: the gateway itself.
 
+mod answers;
+
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::shared::answers::answer_requests;
+use self::answers::answer_requests;
 use super::shared::signals::{Signal, Signals};
-use crate::config::{Address, Config, Transport};
+use crate::config::{Address, CONFIG_FILE, Config, Transport};
 use crate::front::{self, http::Bind};
 use crate::hook::Obligations;
 use crate::registry::{Record, Registration};
@@ -22,11 +24,11 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     config: Option<std::path::PathBuf>,
     #[command(flatten)]
-    pub listening: Listening,
+    pub listening: ListenFlags,
 }
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Listening {
+pub(super) struct ListenFlags {
     /// How clients reach the gateway [default: REEFLEX_MCP_TRANSPORT, or stdio]
     #[arg(long)]
     transport: Option<Transport>,
@@ -42,15 +44,13 @@ pub(super) struct Listening {
 }
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
-    let config = Config::load(
-        Config::named_path(args.config.as_deref()).unwrap_or_else(|| super::shared::config_flag::DEFAULT_PATH.into()),
-    )?;
+    let config = Config::load(Config::named_path(args.config.as_deref()).unwrap_or_else(|| CONFIG_FILE.into()))?;
     // On a thread of its own, so that a slow disk cannot delay the start.
     std::thread::spawn(|| crate::lifecycle::drift_lines().iter().for_each(|line| tracing::info!("DRIFT: {line}")));
     serve(config, args.listening).await
 }
 
-pub(super) async fn serve(config: Config, listening: Listening) -> Result<ExitCode> {
+pub(super) async fn serve(config: Config, listening: ListenFlags) -> Result<ExitCode> {
     let (transport, address) =
         (Transport::resolve(listening.transport)?, Address::resolve(listening.host, listening.port)?);
     let bind = if transport == Transport::Stdio { None } else { Some(Bind::resolve(address).await?) };

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use super::file::{Isolation, UpstreamSection};
+use super::section::{Isolation, UpstreamSection};
 use crate::support::error::{Error, Result};
 use crate::support::scalars::Seconds;
 

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use aws_lc_rs::pbkdf2;
 
-use super::upstream::{ChildConfig, Endpoint, UpstreamConfig};
-use super::variables::{expand, from_process};
+use super::UpstreamConfig;
+use super::endpoint::{ChildConfig, Endpoint};
+use crate::config::variables::{expand, from_process};
 use crate::support::masking::excerpt;
 use crate::support::platform;
 
