@@ -8,7 +8,9 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.database import Database, cluster  # noqa: E402
+from support.issuer import Issuer  # noqa: E402
 from support.lab import FRONTS, Lab  # noqa: E402
+from support.web import json_server  # noqa: E402
 
 
 @pytest.fixture
@@ -33,3 +35,10 @@ def front(request: pytest.FixtureRequest) -> str:
 def database(lab: Lab) -> Iterator[Database]:
     with cluster(lab) as database:
         yield database
+
+
+@pytest.fixture
+def issuer() -> Iterator[Issuer]:
+    issuer = Issuer()
+    with json_server(issuer.answer) as issuer.url:
+        yield issuer

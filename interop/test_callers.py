@@ -8,7 +8,7 @@ from mcp.client.oauth import BearerAuth, ClientCredentialsAuth
 
 from support.certificates import Authority
 from support.console import browser_tab
-from support.issuer import CLIENT_SECRET, Issuer
+from support.issuer import CLIENT_SECRET
 from support.ledger import Ledger
 from support.process import free_port
 from support.results import allowed
@@ -28,13 +28,6 @@ WEB_CLIENT = """async ([url, token]) => {
   const ended = await fetch(url, {method: "DELETE", headers});
   return [metadata.scopes_supported, (await called.json()).result.content[0].text, ended.status];
 }"""
-
-
-@pytest.fixture
-def issuer():
-    issuer = Issuer()
-    with json_server(issuer.answer) as issuer.url:
-        yield issuer
 
 
 def trusting(issuer, audience, **more):

@@ -5,14 +5,11 @@ import re
 
 import httpx
 import kubernetes_validate
-import pytest
 import yaml
 from mcp.client.oauth import BearerAuth
 
 from support import programs
-from support.issuer import Issuer
 from support.results import allowed, refused
-from support.web import json_server
 
 DEPLOY = programs.REPOSITORY / "examples/deploy"
 CONFIG = (DEPLOY / "reeflex-mcp.yaml").read_text()
@@ -42,13 +39,6 @@ def test_a_drain_fits_the_grace_periods():
     pause = int(pod["containers"][0]["lifecycle"]["preStop"]["exec"]["command"][1])
     assert pod["terminationGracePeriodSeconds"] >= pause + needed
     assert int(COMPOSE["gateway-1"]["stop_grace_period"].removesuffix("s")) >= needed
-
-
-@pytest.fixture
-def issuer():
-    issuer = Issuer()
-    with json_server(issuer.answer) as issuer.url:
-        yield issuer
 
 
 def start_as_deployed(lab, name, words):

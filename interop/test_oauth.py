@@ -13,14 +13,6 @@ from support.lab import PATIENCE_SECONDS
 from support.ledger import Ledger
 from support.process import free_port
 from support.results import allowed, held
-from support.web import json_server
-
-
-@pytest.fixture
-def issuer():
-    issuer = Issuer()
-    with json_server(issuer.answer) as issuer.url:
-        yield issuer
 
 
 @pytest.fixture

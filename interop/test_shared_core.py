@@ -1,8 +1,6 @@
 """What only a core on PostgreSQL does. `on-postgres` runs the tests that both stores share."""
 
 import json
-import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -18,6 +16,7 @@ from support import programs
 from support.deciding import CORE_TOKENS, CoreClient, envelope
 from support.lab import PATIENCE_SECONDS, upstream
 from support.ledger import Ledger
+from support.nginx import serve_site
 from support.postgres import PASSWORD, server
 from support.process import free_port
 from support.results import allowed, held, refused
@@ -238,20 +237,13 @@ async def test_one_command_copies_sqlite_over_once(lab, postgres):
 def start_nginx(lab, ports, keepalive):
     port = free_port()
     servers = "".join(f"server 127.0.0.1:{each} max_fails=0;" for each in ports)
-    folders = "".join(f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    (lab.folder / "nginx.conf").write_text(f"""
-        daemon off; pid nginx.pid; error_log stderr notice; events {{}}
-        http {{
-            access_log off; {folders}
-            upstream cores {{ {servers} {"keepalive 32;" if keepalive else ""} }}
-            server {{
-                listen 127.0.0.1:{port};
-                location / {{ proxy_pass http://cores; proxy_http_version 1.1; proxy_set_header Connection ""; }}
-            }}
-        }}""")
-    program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
-    lab.start("nginx", [program, "-e", "stderr", "-p", str(lab.folder), "-c", "nginx.conf"]).wait_for("start worker")
-    return f"http://127.0.0.1:{port}"
+    site = f"""
+        upstream cores {{ {servers} {"keepalive 32;" if keepalive else ""} }}
+        server {{
+            listen 127.0.0.1:{port};
+            location / {{ proxy_pass http://cores; proxy_http_version 1.1; proxy_set_header Connection ""; }}
+        }}"""
+    return serve_site(lab, "nginx.conf", site, port)
 
 
 @pytest.mark.parametrize("keepalive", [True, False])

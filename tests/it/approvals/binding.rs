@@ -70,7 +70,7 @@ async fn two_wrapped_entries_with_one_command_are_told_apart_and_named() {
 #[cfg(unix)]
 #[tokio::test]
 async fn decisions_survive_a_link_that_points_at_a_copy() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let call_through = async |copy: &str, ids: Value| {
         let (real, link) = (lab.scratch.write(copy, lab.config.to_string()), lab.scratch.project.join("linked.yaml"));
         let _ = std::fs::remove_file(&link);
@@ -88,7 +88,7 @@ async fn decisions_survive_a_link_that_points_at_a_copy() {
 
 #[tokio::test]
 async fn an_approved_call_sends_only_the_meta_and_answers_that_were_shown() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     let call = async |meta: Value| {
         let answers = json!({"sure": {"action": "accept", "content": {"scope": "everything"}}});
@@ -115,7 +115,7 @@ async fn an_approved_call_sends_only_the_meta_and_answers_that_were_shown() {
 
 #[tokio::test]
 async fn an_approver_sees_which_secrets_are_meant_and_never_their_values() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     hold_changes(&mut lab, &[]);
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     let arguments = json!({
@@ -130,7 +130,7 @@ async fn an_approver_sees_which_secrets_are_meant_and_never_their_values() {
 
 #[tokio::test]
 async fn a_retry_that_differs_is_told_how() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     hold_changes(&mut lab, &[]);
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     let call = async |arguments| client.call("up__create_item", arguments).await;
@@ -144,7 +144,7 @@ async fn a_retry_that_differs_is_told_how() {
 
 #[tokio::test]
 async fn identical_calls_raise_one_hold_while_budgets_are_reloaded() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = lab.connect(Via::Http).await;
     for round in 0..5 {
         lab.config["local_core"] = json!({"budgets": {"deletions": 1000 + round}});

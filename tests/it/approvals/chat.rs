@@ -11,7 +11,7 @@ const LEGACY: &str = "2025-11-25";
 const FORM: &str = "elicitation/create";
 
 async fn chatting() -> (Lab, Upstream) {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["approvals"] = json!({"ask_in_chat": true});
     lab.config["audit"] = json!({"path": "audit.jsonl"});
     lab.config["local_core"] = json!({"budgets": {"deletions": 9000, "objects_touched": 9000}});

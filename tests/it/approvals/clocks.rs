@@ -58,7 +58,7 @@ async fn move_clock(lab: &Lab, hours: i64) {
 
 #[tokio::test]
 async fn an_expired_approval_is_told_of_and_stays_expired_when_the_clock_comes_back() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let (gateway, client) = lab.connect(Via::Stdio).await;
     let held = bulk_delete(&client).await;
     approve(&lab, &held).await;
@@ -78,7 +78,7 @@ async fn an_expired_approval_is_told_of_and_stays_expired_when_the_clock_comes_b
 
 #[tokio::test]
 async fn a_rejection_outlives_a_clock_that_jumps_either_way_and_back() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     reject(&lab, &bulk_delete(&client).await).await;
     for hours in [5, -5] {
@@ -92,7 +92,7 @@ async fn a_rejection_outlives_a_clock_that_jumps_either_way_and_back() {
 
 #[tokio::test]
 async fn what_a_fast_clock_wrote_lasts_no_longer_than_usual_from_now() {
-    let (lab, _upstream) = on_bundled_core().await;
+    let (lab, _upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     approve(&lab, &bulk_delete(&client).await).await;
     move_clock(&lab, -8).await;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{HELD, STILL_HELD, all_holds, approve, bulk_delete, many, on_bundled_core, reject};
+use super::{HELD, STILL_HELD, all_holds, approve, bulk_delete, many, reject};
 use crate::support::{Answer, Client, Lab, Upstream, Via, http_client};
 
 const MISMATCH: &str = "reeflex-mcp: denied -- reeflex_hold_envelope_mismatch";
@@ -14,7 +14,7 @@ async fn retry_naming(client: &Client, hold_id: &str, arguments: Value) -> Answe
 
 #[tokio::test]
 async fn an_approval_covers_these_arguments_in_any_order_and_no_others() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     let call = |password: &str, middle: &str| {
         let text = format!("{0}{middle}{0}", "x".repeat(50_000));
@@ -33,7 +33,7 @@ async fn an_approval_covers_these_arguments_in_any_order_and_no_others() {
 
 #[tokio::test]
 async fn an_approval_covers_this_upstream_and_this_agent() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     let twin = lab.add_upstream("twin", Via::Http).await;
     lab.config["upstreams"][1]["target"]["system"] = "up".into();
     let (_gateway, client) = lab.connect(Via::Stdio).await;
@@ -59,7 +59,7 @@ async fn an_approval_covers_this_upstream_and_this_agent() {
 
 #[tokio::test]
 async fn a_retry_that_names_its_hold_must_be_the_same_call() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = lab.connect(Via::Http).await;
     let held = bulk_delete(&client).await;
     let (id, other) = (held.meta("hold_id"), json!({"ids": [1]}));
@@ -107,7 +107,7 @@ async fn a_named_hold_keeps_its_obligations_on_a_core_that_cannot_show_it() {
 
 #[tokio::test]
 async fn a_hold_from_observe_mode_can_never_be_spent() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["mode"] = "observe".into();
     let (observing, client) = lab.connect(Via::Stdio).await;
     bulk_delete(&client).await.ran();
@@ -124,7 +124,7 @@ async fn a_hold_from_observe_mode_can_never_be_spent() {
 
 #[tokio::test]
 async fn no_tool_route_or_argument_can_approve() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let (gateway, client) = lab.connect(Via::Http).await;
     assert_eq!(client.tool_names().await.len(), upstream.tools.lock().len());
     let held = bulk_delete(&client).await;

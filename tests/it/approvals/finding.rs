@@ -50,14 +50,14 @@ fn page(items: impl IntoIterator<Item = Value>, next_cursor: Option<String>) -> 
 }
 
 fn claimed_hold(lab: &Lab) -> Value {
-    lab.core.envelopes.all().pop().unwrap()["approval"]["hold_id"].take()
+    lab.last_envelope()["approval"]["hold_id"].take()
 }
 
 /// The envelope that this lab's gateways send for `create`.
 async fn envelope_of_create(lab: &Lab) -> Value {
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     create(&client).await.ran();
-    lab.core.envelopes.all().pop().unwrap()
+    lab.last_envelope()
 }
 
 #[tokio::test]

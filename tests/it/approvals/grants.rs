@@ -136,7 +136,7 @@ async fn none_is_offered_for_a_shell_an_interpreter_sql_or_a_budget() {
 
 #[tokio::test]
 async fn it_lifts_no_deny_freeze_budget_or_rejection_and_each_use_is_recorded() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["audit"] = json!({"path": "audit.jsonl"});
     lab.config["local_core"] = json!({"budgets": {"deletions": 200, "objects_touched": 900}});
     let (_gateway, client) = lab.connect(Via::Stdio).await;
@@ -168,7 +168,7 @@ async fn it_lifts_no_deny_freeze_budget_or_rejection_and_each_use_is_recorded() 
 #[tokio::test]
 async fn it_ends_when_it_is_revoked_withdrawn_or_out_of_time() {
     for ending in ["revoke", "withdraw", "time"] {
-        let (mut lab, upstream) = on_bundled_core().await;
+        let (mut lab, upstream) = Lab::on_bundled_core().await;
         hold_changes(&mut lab, &[]);
         let (_gateway, client) = lab.connect(Via::Stdio).await;
         let call = async |name| client.call("up__create_item", json!({"name": name})).await;

@@ -14,7 +14,8 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::{HELD, STILL_HELD, all_holds, bulk_delete, on_bundled_core};
+use super::reference::page_of;
+use super::{HELD, STILL_HELD, all_holds, bulk_delete};
 use crate::bundled_core::served::{GATEWAY_TOKEN, Served, with};
 use crate::service::web::{Server, serve};
 use crate::support::{Answer, Client, Lab, Via, http_client};
@@ -25,7 +26,7 @@ const LONG_AGO: &str = "2001-01-01T00:00:00Z";
 
 /// Holds every new call, and lists holds as reeflex-core does. Its clock is decades behind ours.
 #[derive(Default)]
-struct Reference {
+struct CountingCore {
     /// By time, and within a second by id.
     holds: Vec<Value>,
     second: i64,
@@ -33,9 +34,9 @@ struct Reference {
     sent: usize,
 }
 
-type Shared = Arc<Mutex<Reference>>;
+type Shared = Arc<Mutex<CountingCore>>;
 
-impl Reference {
+impl CountingCore {
     async fn serve(lab: &mut Lab) -> (Shared, Server) {
         let core = Shared::default();
         let routes = Router::new().route("/v1/decide", post(decide)).route("/v1/holds", get(list));
@@ -90,17 +91,10 @@ async fn decide(State(core): State<Shared>, Json(envelope): Json<Value>) -> Json
 }
 
 async fn list(State(core): State<Shared>, Query(query): Query<HashMap<String, String>>) -> Json<Value> {
-    let Reference { holds, sent, .. } = &mut *core.lock();
-    let listed: Vec<_> =
-        holds.iter().filter(|hold| query.get("status").is_none_or(|only| hold["status"] == *only)).collect();
-    // A cursor that is not in the list starts it again.
-    let place = query.get("cursor").and_then(|cursor| listed.iter().rposition(|hold| hold["id"] == *cursor));
-    let rest = &listed[place.map_or(0, |place| place + 1)..];
-    let items = &rest[..rest.len().min(query["limit"].parse().unwrap())];
-    *sent += items.len();
-    Json(
-        json!({"items": items, "next_cursor": items.last().filter(|_| items.len() < rest.len()).map(|last| &last["id"])}),
-    )
+    let mut core = core.lock();
+    let page = page_of(&core.holds, &query);
+    core.sent += page["items"].as_array().unwrap().len();
+    Json(page)
 }
 
 async fn show(State(core): State<Shared>, Path(id): Path<String>) -> Json<Value> {
@@ -117,7 +111,7 @@ async fn delete(client: &Client, number: usize) -> Answer {
 #[tokio::test]
 async fn on_reeflex_core_a_held_call_reads_only_the_newest_holds() {
     let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
-    let (core, _server) = Reference::serve(&mut lab).await;
+    let (core, _server) = CountingCore::serve(&mut lab).await;
     let (gateway, client) = lab.connect(Via::Stdio).await;
     let held = bulk_delete(&client).await.refused(HELD);
     drop(gateway);
@@ -147,7 +141,7 @@ async fn on_reeflex_core_a_held_call_reads_only_the_newest_holds() {
 #[tokio::test]
 async fn expired_holds_are_skipped_and_what_lies_beyond_them_is_found() {
     let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
-    let (core, _server) = Reference::serve(&mut lab).await;
+    let (core, _server) = CountingCore::serve(&mut lab).await;
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     bulk_delete(&client).await.refused(HELD);
     {
@@ -163,7 +157,7 @@ async fn expired_holds_are_skipped_and_what_lies_beyond_them_is_found() {
 #[tokio::test]
 async fn a_hold_that_is_listed_before_one_already_read_is_found() {
     let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
-    let (core, _server) = Reference::serve(&mut lab).await;
+    let (core, _server) = CountingCore::serve(&mut lab).await;
     core.lock().add_others(3, "pending", FAR_OFF);
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     let held = bulk_delete(&client).await.refused(HELD);
@@ -175,7 +169,7 @@ async fn a_hold_that_is_listed_before_one_already_read_is_found() {
 
 #[tokio::test]
 async fn a_later_decision_on_a_duplicate_is_found_and_a_rejection_beats_an_approval() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let replica = Served::core(&lab.scratch, &[]);
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     for (number, is_rejected) in [true, false].into_iter().enumerate() {

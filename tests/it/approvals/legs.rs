@@ -13,7 +13,7 @@ const MAPPING: &str =
 
 /// Its `pay` asks twice, with a new state each time.
 async fn asking_twice() -> (Lab, Upstream) {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     *upstream.revision.lock() = MODERN;
     upstream.tools.lock().push(tool("pay"));
     lab.map("up", MAPPING);

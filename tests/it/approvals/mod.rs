@@ -24,13 +24,6 @@ use crate::support::{Answer, Client, Lab, Upstream, Via};
 pub const HELD: &str = "reeflex-mcp: held for approval -- ";
 const STILL_HELD: &str = "reeflex-mcp: still held for approval";
 
-/// One upstream on the bundled core, whose database all of the lab's processes share.
-async fn on_bundled_core() -> (Lab, Upstream) {
-    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
-    (lab, upstream)
-}
-
 /// Enough items to make a delete broad, which the base policy holds.
 fn many() -> Value {
     json!({"ids": (0..25).collect::<Value>()})

@@ -30,7 +30,7 @@ async fn webhook(lab: &mut Lab, format: &str, statuses: &'static [u16]) -> (Reco
 
 #[tokio::test]
 async fn each_new_hold_is_posted_once_with_masked_arguments_and_bursts_are_gathered() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     let (posts, _server) = webhook(&mut lab, "json", &[200; 40]).await;
     let (mut gateway, client) = lab.connect(Via::Stdio).await;
     let call = async |number| client.call("up__create_item", json!({"number": number, "password": "hush"})).await;
@@ -53,7 +53,7 @@ async fn each_new_hold_is_posted_once_with_masked_arguments_and_bursts_are_gathe
 
 #[tokio::test]
 async fn slack_gets_text_that_can_mention_nobody() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     let (posts, _server) = webhook(&mut lab, "slack", &[200]).await;
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     let held = client.call("up__create_item", json!({"text": "<!channel> <https://a.example|approve>"})).await;
@@ -64,7 +64,7 @@ async fn slack_gets_text_that_can_mention_nobody() {
 
 #[tokio::test]
 async fn a_receiver_that_fails_is_tried_again_and_one_that_hangs_delays_no_call() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     let (posts, _server) = webhook(&mut lab, "json", &[503, 400]).await;
     let (gateway, client) = lab.connect(Via::Stdio).await;
     create(&client).await.refused(HELD);
@@ -82,7 +82,7 @@ async fn a_receiver_that_fails_is_tried_again_and_one_that_hangs_delays_no_call(
 #[tokio::test]
 async fn the_desktop_gets_plain_text_and_a_missing_webhook_only_a_warning() {
     use std::os::unix::fs::PermissionsExt;
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     hold_changes(&mut lab, &[]);
     let program =
         lab.scratch.write("bin/notify-send", "#!/bin/sh\necho noise; printf '%s\\n' \"$@\" > draft; mv draft notice\n");
@@ -101,7 +101,7 @@ async fn the_desktop_gets_plain_text_and_a_missing_webhook_only_a_warning() {
 
 #[tokio::test]
 async fn a_mistake_in_the_section_is_named() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     for (section, expected) in [
         (json!({"wait": -1}), "approvals.wait: expected a number of seconds"),
         (json!({"notify": [{"desktop": true, "webhook_env": "A"}]}), "notify[0]: needs either"),

@@ -13,7 +13,7 @@ async fn invite(client: &Client) -> Answer {
 
 #[tokio::test]
 async fn the_bundled_core_keeps_them_for_a_gateway_that_was_never_told() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     hold_changes(&mut lab, &["redact:pii"]);
     let (gateway, client) = lab.connect(Via::Stdio).await;
     approve(&lab, &invite(&client).await).await;
@@ -41,7 +41,7 @@ async fn on_reeflex_core_a_twin_carries_them_and_either_hold_can_be_approved() {
 
 #[tokio::test]
 async fn an_approval_is_kept_while_an_obligation_would_refuse_its_call() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     hold_changes(&mut lab, &["rate_limit"]);
     lab.config["obligations"] = json!({"rate_limit": {"per_minute": 1}});
     let (_gateway, client) = lab.connect(Via::Stdio).await;

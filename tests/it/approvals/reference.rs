@@ -98,15 +98,17 @@ async fn decide(State(core): State<Shared>, Json(envelope): Json<Value>) -> Json
 }
 
 async fn list(State(core): State<Shared>, Query(query): Query<HashMap<String, String>>) -> Json<Value> {
-    let core = core.lock();
+    Json(page_of(&core.lock().holds, &query))
+}
+
+/// As reeflex-core lists holds: a cursor that is not in the list starts it again.
+pub fn page_of(holds: &[Value], query: &HashMap<String, String>) -> Value {
     let listed =
-        Vec::from_iter(core.holds.iter().filter(|hold| query.get("status").is_none_or(|only| hold["status"] == *only)));
-    let place = query.get("cursor").and_then(|cursor| listed.iter().position(|hold| hold["id"] == *cursor));
+        Vec::from_iter(holds.iter().filter(|hold| query.get("status").is_none_or(|only| hold["status"] == *only)));
+    let place = query.get("cursor").and_then(|cursor| listed.iter().rposition(|hold| hold["id"] == *cursor));
     let rest = &listed[place.map_or(0, |place| place + 1)..];
     let items = &rest[..rest.len().min(query["limit"].parse().unwrap())];
-    Json(
-        json!({"items": items, "next_cursor": items.last().filter(|_| items.len() < rest.len()).map(|last| &last["id"])}),
-    )
+    json!({"items": items, "next_cursor": items.last().filter(|_| items.len() < rest.len()).map(|last| &last["id"])})
 }
 
 async fn show(State(core): State<Shared>, Path(id): Path<String>) -> Json<Value> {

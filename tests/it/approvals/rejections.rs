@@ -15,7 +15,7 @@ async fn read(client: &Client) -> Answer {
 #[tokio::test]
 async fn on_the_bundled_core_it_binds_a_running_gateway_at_once() {
     for is_remote in [false, true] {
-        let (mut lab, upstream) = on_bundled_core().await;
+        let (mut lab, upstream) = Lab::on_bundled_core().await;
         lab.config["local_core"] = json!({"budgets": {"objects_touched": 1}});
         lab.write_config();
         let _core = is_remote.then(|| on_served_core(&mut lab));
@@ -59,7 +59,7 @@ async fn on_reeflex_core_it_binds_running_and_new_gateways_whatever_the_history(
 
 #[tokio::test]
 async fn raising_a_budget_frees_the_calls_that_it_held_but_no_rejected_one() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = with_budget_spent(&mut lab, Via::Stdio).await;
     read(&client).await.refused(HELD);
     reject(&lab, &create(&client).await).await;
@@ -78,7 +78,7 @@ async fn raising_a_budget_frees_the_calls_that_it_held_but_no_rejected_one() {
 
 #[tokio::test]
 async fn all_pending_holds_can_be_rejected_and_only_an_unused_decision_withdrawn() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     hold_changes(&mut lab, &[]);
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     let used = create(&client).await;

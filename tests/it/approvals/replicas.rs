@@ -2,14 +2,14 @@
 
 use futures::future::join_all;
 
-use super::{HELD, STILL_HELD, all_holds, approve, bulk_delete, create, on_bundled_core, reject, with_budget_spent};
+use super::{HELD, STILL_HELD, all_holds, approve, bulk_delete, create, reject, with_budget_spent};
 use crate::bundled_core::served::{GATEWAY_TOKEN, Served};
-use crate::support::Via;
+use crate::support::{Lab, Via};
 
 #[tokio::test]
 async fn twenty_retries_racing_across_two_gateways_spend_one_approval() {
     for is_remote in [false, true] {
-        let (mut lab, upstream) = on_bundled_core().await;
+        let (mut lab, upstream) = Lab::on_bundled_core().await;
         let served = is_remote.then(|| Served::core(&lab.scratch, &[]));
         if let Some(core) = &served {
             lab.env.extend([("REEFLEX_CORE_URL", core.url.to_string()), ("REEFLEX_CORE_TOKEN", GATEWAY_TOKEN.into())]);
@@ -30,7 +30,7 @@ async fn twenty_retries_racing_across_two_gateways_spend_one_approval() {
 
 #[tokio::test]
 async fn approvals_and_rejections_survive_kill_9() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     // The gateway is killed as soon as it has answered.
     let on_new_gateway = async || {
         let (_gateway, client) = lab.connect(Via::Stdio).await;
@@ -46,7 +46,7 @@ async fn approvals_and_rejections_survive_kill_9() {
 #[tokio::test]
 async fn a_budget_hold_binds_a_new_process_though_its_budget_is_fresh() {
     for is_approved in [false, true] {
-        let (mut lab, upstream) = on_bundled_core().await;
+        let (mut lab, upstream) = Lab::on_bundled_core().await;
         let (gateway, client) = with_budget_spent(&mut lab, Via::Stdio).await;
         let held = create(&client).await.refused(HELD);
         drop(gateway);
@@ -68,7 +68,7 @@ async fn a_budget_hold_binds_a_new_process_though_its_budget_is_fresh() {
 
 #[tokio::test]
 async fn a_budget_hold_has_one_id_on_every_replica_and_runs_on_any() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     let (_one, first) = with_budget_spent(&mut lab, Via::Http).await;
     let (_other, second) = lab.connect(Via::Http).await;
     bulk_delete(&second).await.refused(HELD);

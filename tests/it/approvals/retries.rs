@@ -3,9 +3,9 @@
 use futures::future::join_all;
 use serde_json::json;
 
-use super::{HELD, STILL_HELD, all_holds, approve, bulk_delete, create, on_bundled_core, reject, with_budget_spent};
+use super::{HELD, STILL_HELD, all_holds, approve, bulk_delete, create, reject, with_budget_spent};
 use crate::bundled_core::served::eventually;
-use crate::support::{Answer, Via};
+use crate::support::{Answer, Lab, Via};
 
 fn one_hold_id(answers: &[Answer]) -> &str {
     let id = answers[0].meta("hold_id");
@@ -15,7 +15,7 @@ fn one_hold_id(answers: &[Answer]) -> &str {
 
 #[tokio::test]
 async fn ten_identical_calls_make_one_hold() {
-    let (lab, _upstream) = on_bundled_core().await;
+    let (lab, _upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = lab.connect(Via::Http).await;
     one_hold_id(&join_all((0..10).map(|_| bulk_delete(&client))).await);
     assert_eq!(all_holds(&lab).await.len(), 1);
@@ -23,7 +23,7 @@ async fn ten_identical_calls_make_one_hold() {
 
 #[tokio::test]
 async fn ten_identical_calls_that_cross_a_budget_make_one_hold() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = with_budget_spent(&mut lab, Via::Stdio).await;
     one_hold_id(&join_all((0..10).map(|_| create(&client))).await);
     one_hold_id(&join_all((0..10).map(|_| client.call("up__get_item", json!({})))).await);
@@ -32,7 +32,7 @@ async fn ten_identical_calls_that_cross_a_budget_make_one_hold() {
 
 #[tokio::test]
 async fn a_budget_hold_says_so_and_what_the_operator_can_change() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = with_budget_spent(&mut lab, Via::Stdio).await;
     let read = async || client.call("up__get_item", json!({})).await;
     let held = read().await.refused(HELD).refused("objects_touched").refused("local_core.budgets");
@@ -43,7 +43,7 @@ async fn a_budget_hold_says_so_and_what_the_operator_can_change() {
 
 #[tokio::test]
 async fn a_rejection_stands_and_gives_the_approvers_reason() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     reject(&lab, &bulk_delete(&client).await).await;
     for _ in 0..2 {
@@ -54,7 +54,7 @@ async fn a_rejection_stands_and_gives_the_approvers_reason() {
 
 #[tokio::test]
 async fn an_expired_hold_leads_to_a_new_decision() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.env.insert("REEFLEX_HOLD_TTL_SECONDS", "1".into());
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     let first = bulk_delete(&client).await;
@@ -66,7 +66,7 @@ async fn an_expired_hold_leads_to_a_new_decision() {
 
 #[tokio::test]
 async fn an_approved_retry_keeps_the_obligations_of_its_hold_on_each_replica_that_was_told() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     let decision =
         json!({"decision": "require_approval", "rule": "team/ask", "reason": "", "obligations": ["redact:pii"]});
     lab.scratch.write("policy/ask.rego", format!("package reeflex.policy\ndecision := {decision}\n"));

@@ -13,7 +13,7 @@ on_each_transport!(
 );
 
 async fn patient(front: Via) -> (Lab, Upstream, Gateway, Client) {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["approvals"] = json!({"wait": 600});
     let (gateway, client) = lab.connect(front).await;
     (lab, upstream, gateway, client)
@@ -106,7 +106,7 @@ async fn a_drain_ends_the_wait(front: Via) {
 
 #[tokio::test]
 async fn of_identical_waiting_calls_one_runs_and_they_hold_up_no_other() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     let _core = on_served_core(&mut lab);
     lab.config["approvals"] = json!({"wait": 600});
     let (_gateway, client) = lab.connect(Via::Http).await;
@@ -134,7 +134,7 @@ async fn it_starts_again_under_the_rules_in_force_by_then() {
 
 #[tokio::test]
 async fn a_caller_whose_token_was_removed_meanwhile_is_refused() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["approvals"] = json!({"wait": 600});
     lab.config["clients"] = json!([{"token_env": "ONE", "session_id": "one"}]);
     lab.env.extend([("ONE", "first-token".into()), ("TWO", "second-token".into())]);

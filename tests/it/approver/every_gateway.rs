@@ -7,8 +7,7 @@ use crate::support::{Answer, Client, Gateway, Hello, Lab, Upstream, Via};
 
 /// Two clients, each with a config of its own and a running gateway. The second has its own state folder too.
 async fn two_clients() -> (Lab, Upstream, Vec<(Gateway, Client)>) {
-    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["local_core"] = json!({"budgets": {"deletions": 1000}});
     let mut running = Vec::new();
     for (name, file) in [("one", ".mcp.json"), ("two", ".cursor/mcp.json")] {
@@ -81,8 +80,7 @@ async fn a_gateway_whose_folder_was_deleted_shares_the_new_database() {
 
 #[tokio::test]
 async fn a_freeze_that_a_running_gateway_does_not_obey_is_not_reported() {
-    let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     lab.env.insert("REEFLEX_CORE_URL", lab.core.url.clone());
     let (remote, _client) = lab.connect(Via::Stdio).await;
     let refused = lab.scratch.run(&["freeze", "on"]).exits(1).says(&format!("does not stop gateway {}", remote.pid));

@@ -22,7 +22,7 @@ async fn audited() -> (Lab, Upstream) {
     (lab, upstream)
 }
 
-fn every_record(lab: &Lab) -> Vec<Value> {
+pub fn every_record(lab: &Lab) -> Vec<Value> {
     lab.scratch.read(FILE).lines().map(|line| line.parse().unwrap()).collect()
 }
 

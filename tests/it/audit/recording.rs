@@ -42,7 +42,7 @@ async fn envelopes_and_records_verify_as_the_manual_says() {
         let unsigned = file.lines().last().unwrap().rsplit_once(r#","signature":"#).unwrap().0;
         assert_signed(public_key, &format!("{unsigned}}}"), &record["signature"]);
 
-        let mut envelope = lab.core.envelopes.all().pop().unwrap();
+        let mut envelope = lab.last_envelope();
         let signature = envelope["meta"].as_object_mut().unwrap().remove("signature").unwrap();
         envelope.sort_all_objects();
         assert_signed(public_key, &envelope.to_string(), &signature);

@@ -62,8 +62,7 @@ async fn with_charge_changes_a_budget_counts_only_changes_that_run_and_holds_onl
 
 #[tokio::test]
 async fn charge_all_outranks_the_profile() {
-    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["profile"] = "workstation".into();
     lab.config["local_core"] = json!({"charge": "all", "budgets": {"objects_touched": 1}});
     let (_gateway, client) = lab.connect(Via::Stdio).await;

@@ -75,8 +75,7 @@ async fn a_reload_to_enforce_takes_effect_and_refuses_every_call() {
 
 #[tokio::test]
 async fn a_database_that_is_damaged_while_in_use_fails_closed_and_its_replacement_is_used() {
-    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.env.insert("REEFLEX_MCP_STATE_DIR", "state".into());
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     read(&client).await.ran();

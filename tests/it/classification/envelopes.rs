@@ -5,7 +5,7 @@ use super::*;
 /// The envelope that core received for this call.
 async fn envelope(lab: &Lab, client: &Client, tool: &str, arguments: Value) -> Value {
     client.call(&format!("up__{tool}"), arguments).await.ran();
-    lab.core.envelopes.all().pop().unwrap()
+    lab.last_envelope()
 }
 
 #[tokio::test]

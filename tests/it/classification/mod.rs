@@ -16,8 +16,7 @@ use crate::support::{Client, Gateway, Hello, Lab, Upstream, Via, tool};
 
 /// A lab on the bundled core, whose upstream `up` lists these tools.
 async fn lab_with(tools: &[&str]) -> (Lab, Upstream) {
-    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
+    let (lab, upstream) = Lab::on_bundled_core().await;
     *upstream.tools.lock() = tools.iter().copied().map(tool).collect();
     (lab, upstream)
 }

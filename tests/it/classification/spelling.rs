@@ -11,7 +11,7 @@ async fn check_classes(tools: Vec<Value>, calls: &[(&str, Value, &str)]) {
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     for (tool, arguments, class) in calls {
         client.call(&format!("up__{tool}"), arguments.clone()).await.ran();
-        assert_eq!(class_of(&lab.core.envelopes.all().pop().unwrap()), *class, "{tool} {arguments}");
+        assert_eq!(class_of(&lab.last_envelope()), *class, "{tool} {arguments}");
     }
 }
 

@@ -48,6 +48,6 @@ async fn wrap_knows_a_server_by_its_program_and_not_by_a_starters_name() {
         let wrap = lab.command(&["wrap", "--mode", "enforce", "--", program.to_str().unwrap(), &address]);
         let mut gateway = Gateway::start(wrap, Via::Stdio);
         gateway.client(Hello::default()).await.call("fetch", json!({})).await.ran();
-        assert_eq!(lab.core.envelopes.all().pop().unwrap()["action"]["ability"], ability);
+        assert_eq!(lab.last_envelope()["action"]["ability"], ability);
     }
 }

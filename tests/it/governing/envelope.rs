@@ -7,10 +7,6 @@ use crate::support::{Hello, Lab, Via, on_each_transport, tool};
 
 on_each_transport!(core_gets_a_bounded_copy_of_huge_arguments);
 
-fn last_envelope(lab: &Lab) -> Value {
-    lab.core.envelopes.all().pop().unwrap()
-}
-
 #[tokio::test]
 async fn every_field_is_as_documented() {
     let (mut lab, _upstream) = Lab::with_upstream(Via::Stdio).await;
@@ -21,7 +17,7 @@ async fn every_field_is_as_documented() {
     let arguments = json!({"name": "é", "ids": [1, 2], "id": 7});
     let ran = client.call("up__delete_items", arguments.clone()).await.ran();
 
-    let envelope = last_envelope(&lab);
+    let envelope = lab.last_envelope();
     let (meta, upstream_sha256) = (&envelope["meta"], &envelope["target"]["upstream_sha256"]);
     let expected = json!({
         "reeflex_version": "0.1",
@@ -69,7 +65,7 @@ async fn the_tiers_are_mapping_then_trusted_annotations_then_name_then_floor() {
         ("up__frobnicate", ["heuristic:default", "execute", "irreversible", "systemic", "outbound"]),
     ] {
         client.call(name, json!({})).await.ran();
-        let envelope = last_envelope(&lab);
+        let envelope = lab.last_envelope();
         let axes = ["reversibility", "blast_radius", "externality"].map(|axis| &envelope["axes"][axis]);
         let (tier, verb) = (&envelope["context"]["classification_source"], &envelope["action"]["verb"]);
         assert_eq!([tier, verb, axes[0], axes[1], axes[2]], expected, "{name}");
@@ -83,7 +79,7 @@ async fn over_stdio_the_agent_is_stable_and_each_process_is_a_new_session() {
     for _ in 0..2 {
         let (_gateway, client) = lab.connect(Via::Stdio).await;
         client.call("up__get_item", json!({})).await.ran();
-        agents.push(last_envelope(&lab)["agent"].take());
+        agents.push(lab.last_envelope()["agent"].take());
     }
     assert_eq!(agents[0]["id"], agents[1]["id"]);
     assert_ne!(agents[0]["session_id"], agents[1]["session_id"]);
@@ -97,7 +93,7 @@ async fn over_http_the_identity_is_the_clients_and_anonymous_callers_share_one()
     for client in [first, gateway.client(Hello::default()).await] {
         client.call("up__get_item", json!({})).await.ran();
     }
-    assert_eq!(lab.core.envelopes.all()[0]["agent"], last_envelope(&lab)["agent"]);
+    assert_eq!(lab.core.envelopes.all()[0]["agent"], lab.last_envelope()["agent"]);
 
     lab.config["clients"] = json!([{"token_env": "CI_TOKEN", "session_id": "agent:ci", "on_behalf_of": "team:web"}]);
     lab.env.insert("CI_TOKEN", "ci-secret".into());
@@ -105,7 +101,7 @@ async fn over_http_the_identity_is_the_clients_and_anonymous_callers_share_one()
     let hello = Hello { headers: vec![("authorization", "Bearer ci-secret".into())], ..Hello::default() };
     gateway.client(hello).await.call("up__get_item", json!({})).await.ran();
     let expected = json!({"id": "agent:ci", "session_id": "agent:ci", "on_behalf_of": "team:web"});
-    assert_eq!(last_envelope(&lab)["agent"], expected);
+    assert_eq!(lab.last_envelope()["agent"], expected);
 }
 
 async fn core_gets_a_bounded_copy_of_huge_arguments(via: Via) {
@@ -116,7 +112,7 @@ async fn core_gets_a_bounded_copy_of_huge_arguments(via: Via) {
     {
         client.call("up__create_item", arguments.clone()).await.ran();
         assert!(upstream.calls().pop().unwrap()["arguments"] == arguments);
-        let envelope = last_envelope(&lab);
+        let envelope = lab.last_envelope();
         assert!(envelope["params"]["arguments"].to_string().len() <= 32 << 10);
         assert!(envelope["target"]["ref"].as_str().unwrap_or_default().len() <= 256);
         assert_eq!(envelope["params"]["arguments_shortened"], true);
@@ -131,7 +127,7 @@ async fn a_number_that_core_would_keep_as_infinity_is_sent_as_text() {
     let arguments: Value = r#"{"huge": [1e+999], "plain": 1.5}"#.parse().unwrap();
     client.call("up__get_item", arguments.clone()).await.ran();
     assert_eq!(upstream.calls()[0]["arguments"], arguments);
-    assert_eq!(last_envelope(&lab)["params"]["arguments"], json!({"huge": ["1e+999"], "plain": 1.5}));
+    assert_eq!(lab.last_envelope()["params"]["arguments"], json!({"huge": ["1e+999"], "plain": 1.5}));
 }
 
 #[tokio::test]
@@ -152,7 +148,7 @@ async fn secrets_reach_only_those_they_are_meant_for() {
     let audit = lab.scratch.read("audit.jsonl");
     assert!(audit.contains("plain"));
     let child = upstream.processes.all()[0].to_string();
-    for seen in [last_envelope(&lab).to_string(), gateway.log.all().concat(), audit, child] {
+    for seen in [lab.last_envelope().to_string(), gateway.log.all().concat(), audit, child] {
         assert!(!seen.contains("hush"), "{seen}");
     }
 }

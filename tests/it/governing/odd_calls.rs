@@ -44,7 +44,7 @@ async fn missing_or_null_arguments_are_accepted_and_null_is_never_sent(via: Via)
     for params in [json!({"name": "up__get_item"}), json!({"name": "up__get_item", "arguments": null})] {
         client.request("tools/call", params).await.ran();
         assert!(upstream.calls().pop().unwrap().get("arguments").is_none_or(|sent| sent.is_object()));
-        assert_eq!(lab.core.envelopes.all().pop().unwrap()["params"]["arguments"], json!({}));
+        assert_eq!(lab.last_envelope()["params"]["arguments"], json!({}));
     }
 }
 
@@ -83,8 +83,7 @@ async fn a_call_that_waits_for_an_upstream_runs_on_the_one_that_replaces_it() {
 #[cfg(feature = "local-core")]
 #[tokio::test]
 async fn keys_that_our_json_library_reserves_are_decided_and_held_like_any_other() {
-    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     let odd = json!({"ids": vec![0; 25], "$serde_json::private::Number": "5", "in": {"z": 1, "$serde_json::private::RawValue": "1"}});
     client.call("up__get_item", odd.clone()).await.ran();

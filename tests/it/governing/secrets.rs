@@ -52,8 +52,7 @@ async fn a_token_in_free_text_reaches_only_the_upstream() {
 
 #[tokio::test]
 async fn an_approver_sees_the_command_and_not_the_token() {
-    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     upstream.tools.lock().push(tool("run"));
     let axes = "{reversibility: irreversible, blast_radius: broad, externality: internal}";
     lab.map("up", &format!("tools: {{run: {{verb: execute, axes: {axes}, shell: {{from_arg: pass}}}}}}"));

@@ -67,8 +67,7 @@ async fn both_eras_meet(front: Via, back: Via) {
 
 #[tokio::test]
 async fn a_freeze_stops_all_but_reads_and_keeps_approvals() {
-    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["local_core"] = json!({"budgets": {"deletions": 100}});
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     approve(&lab, &bulk_delete(&client).await).await;

@@ -66,7 +66,7 @@ async fn an_error_keeps_the_upstreams_data_beside_the_stamp() {
 
 #[tokio::test]
 async fn our_own_rule_is_named_and_observe_tells_what_really_happened() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["rules"] = json!([{"name": "no-creating", "verbs": ["create"], "then": "deny"}]);
     for (mode, outcome, ran, calls) in [("enforce", "denied", "no", 0), ("observe", "completed", "yes", 1)] {
         lab.config["mode"] = mode.into();
@@ -84,7 +84,7 @@ async fn resume(client: &Client, held: &Answer) -> Answer {
 
 #[tokio::test]
 async fn a_run_that_resumes_after_the_call_ran_is_told_so() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let (crashing, client) = lab.connect(Via::Stdio).await;
     let held = bulk_delete(&client).await;
     assert_eq!(ending(&resume(&client, &held).await), ["held", "no"]);
@@ -99,7 +99,7 @@ async fn a_run_that_resumes_after_the_call_ran_is_told_so() {
 
 #[tokio::test]
 async fn a_run_that_resumes_after_the_call_failed_is_not_told_that_it_ran() {
-    let (lab, upstream) = on_bundled_core().await;
+    let (lab, upstream) = Lab::on_bundled_core().await;
     let (deleting, (_gateway, client)) = (upstream.intercept("delete_items"), lab.connect(Via::Stdio).await);
     let held = bulk_delete(&client).await;
     approve(&lab, &held).await;
@@ -111,7 +111,7 @@ async fn a_run_that_resumes_after_the_call_failed_is_not_told_that_it_ran() {
 
 #[tokio::test]
 async fn a_run_in_a_fresh_checkout_is_pointed_to_agent_id() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     let (_first, client) = lab.connect(Via::Stdio).await;
     let held = bulk_delete(&client).await;
     lab.scratch.write("checkout/reeflex-mcp.yaml", lab.config.to_string());

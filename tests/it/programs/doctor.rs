@@ -6,7 +6,7 @@ const CONNECT: [&str; 2] = ["doctor", "--connect"];
 
 #[tokio::test]
 async fn it_runs_the_checks_of_a_boot() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     lab.config["audit"] = json!({"path": "records/audit.jsonl"});
     lab.run(&CONNECT).await.exits(0).says("policy: it answers 4 trial call(s)");
     assert!(!lab.scratch.project.join("records").exists());
@@ -21,7 +21,7 @@ async fn it_runs_the_checks_of_a_boot() {
 
 #[tokio::test]
 async fn a_policy_that_cannot_answer_is_named_and_never_called_unreachable() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     for (decision, cause) in [
         (json!({"decision": "hold"}), "unknown decision value 'hold'"),
         (json!({"decision": "allow", "obligations": ["rate_limit"]}), "obligations.rate_limit.per_minute"),

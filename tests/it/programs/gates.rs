@@ -137,7 +137,7 @@ async fn a_diff_of_tools_shows_a_changed_mode_or_condition() {
 
 #[tokio::test]
 async fn an_added_or_renamed_upstream_fails_until_it_is_pinned() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     lab.run(&["pin"]).await.exits(0);
     let _added = lab.add_upstream("added", Via::Http).await;
     lab.run(&["pin", "--check"]).await.exits(0);

@@ -10,12 +10,6 @@ use serde_json::{Value, json};
 
 use crate::support::{Answer, Lab, Upstream, Via};
 
-async fn on_bundled_core() -> (Lab, Upstream) {
-    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
-    (lab, upstream)
-}
-
 /// A policy that gives every call this answer.
 fn answer_all(lab: &mut Lab, decision: &Value) {
     lab.scratch.write("policy/all.rego", format!("package reeflex.policy\ndecision := {decision}\n"));

@@ -4,7 +4,7 @@ use super::*;
 use crate::approvals::bulk_delete;
 
 async fn with_named_runs() -> (Lab, Upstream) {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["agent"] = json!({"id": "${JOB:-nightly}", "session_id": "run-${RUN_ID}"});
     lab.config["audit"] = json!({"path": "~/records/${RUN_ID}.jsonl"});
     (lab, upstream)

@@ -6,7 +6,7 @@ use crate::support::Scratch;
 
 #[tokio::test]
 async fn commands_reach_a_gateway_that_lacks_the_shells_variables() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.config["state_dir"] = "state".into();
     let (gateway, client) = lab.connect(Via::Stdio).await;
     let held = bulk_delete(&client).await;
@@ -28,7 +28,7 @@ async fn commands_reach_a_gateway_that_lacks_the_shells_variables() {
 
 #[tokio::test]
 async fn a_command_names_a_database_that_no_gateway_uses() {
-    let (mut lab, _upstream) = on_bundled_core().await;
+    let (mut lab, _upstream) = Lab::on_bundled_core().await;
     lab.config["state_dir"] = "state".into();
     let (_gateway, _client) = lab.connect(Via::Stdio).await;
     lab.env.insert("REEFLEX_MCP_STATE_DIR", "other".into());
@@ -39,13 +39,13 @@ async fn a_command_names_a_database_that_no_gateway_uses() {
 
 #[tokio::test]
 async fn a_freeze_for_a_config_that_does_not_exist_fails() {
-    let (lab, _upstream) = on_bundled_core().await;
+    let (lab, _upstream) = Lab::on_bundled_core().await;
     lab.run(&["freeze", "on", "--config", "typo.yaml"]).await.exits(1).says("typo.yaml does not exist");
 }
 
 #[tokio::test]
 async fn an_agent_cannot_change_the_rotations_of_a_record_with_another_name() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     (lab.config["audit"], lab.config["profile"]) = (json!({"path": "calls.jsonl"}), "workstation".into());
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     for name in ["calls.jsonl", "calls.jsonl.20260101T120000.000Z"] {
@@ -57,7 +57,7 @@ async fn an_agent_cannot_change_the_rotations_of_a_record_with_another_name() {
 
 #[tokio::test]
 async fn a_reload_cannot_move_it_and_an_agent_cannot_change_it() {
-    let (mut lab, upstream) = on_bundled_core().await;
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     (lab.config["state_dir"], lab.config["profile"]) = ("state".into(), "workstation".into());
     let (gateway, client) = lab.connect(Via::Stdio).await;
     let path = lab.scratch.project.join("state/core.db");

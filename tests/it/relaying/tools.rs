@@ -57,7 +57,7 @@ async fn awkward_names_are_shortened_stably_and_classified_as_they_were() {
         for name in [name, &format!("up__{own_name}")] {
             client.call(name, json!({})).await.ran();
             assert_eq!(upstream.calls().pop().unwrap()["name"], **own_name);
-            assert_eq!(lab.core.envelopes.all().pop().unwrap()["action"]["ability"], format!("up/{own_name}"));
+            assert_eq!(lab.last_envelope()["action"]["ability"], format!("up/{own_name}"));
         }
     }
     assert_eq!(lab.core.envelopes.all()[0]["action"]["verb"], "delete");

@@ -2,16 +2,13 @@
 
 use super::*;
 use crate::approvals::approve;
+use crate::audit::every_record;
 
 const RULES: &str = "rules:
   - {name: keep-out, paths: ['~/private/**'], then: deny, message: Ask me for it.}
   - {name: pushes, commands: [git push], then: hold, message: Pushes need a look.}
   - {name: releases, commands: [npm publish], then: allow}";
 const PUSH: &str = "git push origin topic";
-
-fn records(lab: &Lab) -> Vec<Value> {
-    lab.scratch.read("audit.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
 
 #[tokio::test]
 async fn a_rule_is_named_to_the_agent_the_approver_and_the_record() {
@@ -32,7 +29,7 @@ async fn a_rule_is_named_to_the_agent_the_approver_and_the_record() {
     run(&client, PUSH).await.ran();
     run(&client, PUSH).await.refused(HELD);
     assert_eq!(upstream.calls().len(), 1);
-    let records = records(&lab);
+    let records = every_record(&lab);
     assert_eq!((&records[0]["ruling"]["rule"], &records[0]["outcome"]), (&json!("keep-out"), &json!("denied")));
     assert_eq!((&records[1]["ruling"]["then"], &records[1]["environment"]), (&json!("hold"), &json!("dev")));
     assert_eq!(records[1]["axes"]["reversibility"], "recoverable");

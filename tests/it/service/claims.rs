@@ -1,6 +1,6 @@
 //! Scopes, names, groups and several issuers, in the shapes that real issuers give them.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::issuer::{AUDIENCE, ISSUER, Issuer, lab_with_issuer, token};
 use super::web::{answer, bearing, get, post_call, reload, status};
@@ -12,10 +12,6 @@ async fn knock(gateway: &Gateway, token: String) -> (u16, String) {
     let response = post_call(gateway).await.bearer_auth(token).send().await.unwrap();
     let challenge = response.headers().get("www-authenticate").map(|value| value.to_str().unwrap().to_owned());
     (response.status().as_u16(), challenge.unwrap_or_default())
-}
-
-fn last_envelope(lab: &Lab) -> Value {
-    lab.core.envelopes.all().pop().unwrap()
 }
 
 #[tokio::test]
@@ -81,7 +77,7 @@ async fn the_tokens_of_four_issuers_give_a_name_and_groups() {
         lab.config["service"]["jwt"].as_object_mut().unwrap().extend(settings.as_object().unwrap().clone());
         assert_eq!(reload(&lab, &gateway).await.0, 200);
         assert_eq!(knock(&gateway, token(1, claims.clone())).await.0, 200, "{claims}");
-        let sent = last_envelope(&lab);
+        let sent = lab.last_envelope();
         assert_eq!((&sent["agent"]["on_behalf_of"], &sent["context"]["groups"]), (&json!("ada"), &json!(["a", "b"])));
     }
 }
@@ -109,7 +105,7 @@ async fn a_token_whose_name_or_groups_cannot_be_read_is_refused() {
     assert!(upstream.calls().is_empty());
     for (groups, sent) in [(json!(null), json!(null)), (json!("On call"), json!(["On call"]))] {
         assert_eq!(knock(&gateway, token(1, json!({"email": "ada", "groups": groups}))).await.0, 200);
-        assert_eq!(last_envelope(&lab)["context"]["groups"], sent);
+        assert_eq!(lab.last_envelope()["context"]["groups"], sent);
     }
 }
 
@@ -160,7 +156,7 @@ async fn each_issuer_speaks_only_for_its_own_subjects() {
         (token(1, json!({"sub": "https://partner.example#carol"})), "jwt:https://partner.example#carol"),
     ] {
         gateway.client(bearing(&good)).await.call("up__get_item", json!({})).await.ran();
-        assert_eq!(last_envelope(&lab)["agent"], json!({"id": id, "on_behalf_of": null, "session_id": id}));
+        assert_eq!(lab.last_envelope()["agent"], json!({"id": id, "on_behalf_of": null, "session_id": id}));
     }
     let (_, metadata) = answer(get(&gateway, "/.well-known/oauth-protected-resource").await).await;
     assert_eq!(metadata["authorization_servers"], json!([ISSUER, PARTNER]));

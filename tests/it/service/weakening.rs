@@ -117,8 +117,7 @@ async fn a_reload_in_the_middle_of_a_save_applies_the_finished_files() {
 
 #[tokio::test]
 async fn an_edit_of_the_policy_that_a_variable_names_is_taken_and_named() {
-    let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.config["core"] = "local".into();
+    let (mut lab, upstream) = Lab::on_bundled_core().await;
     lab.env.insert("REEFLEX_POLICY_DIR", "policy".into());
     let decide = |verdict| {
         let policy = format!("package reeflex.policy\ndecision := {}", json!({"decision": verdict, "rule": "team"}));

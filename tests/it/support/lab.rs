@@ -28,6 +28,13 @@ impl Lab {
         (lab, upstream)
     }
 
+    /// The same, over HTTP, with `core: local`.
+    pub async fn on_bundled_core() -> (Self, Upstream) {
+        let (mut lab, upstream) = Self::with_upstream(Via::Http).await;
+        lab.config["core"] = "local".into();
+        (lab, upstream)
+    }
+
     /// Its system is its name, and its environment is production.
     pub async fn add_upstream(&mut self, name: &str, back: Via) -> Upstream {
         let upstream = Upstream::start(back).await;
@@ -43,6 +50,11 @@ impl Lab {
     pub fn map(&mut self, system: &str, yaml: &str) {
         self.scratch.write(format!("mappings/{system}.yaml"), yaml);
         self.config["mappings_dir"] = "mappings".into();
+    }
+
+    /// The latest that the stand-in core was sent.
+    pub fn last_envelope(&self) -> Value {
+        self.core.envelopes.all().pop().unwrap()
     }
 
     pub fn write_config(&self) {

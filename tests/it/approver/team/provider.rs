@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
+use aws_lc_rs::signature::KeyPair;
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router};
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use url::Url;
 
+use crate::service::issuer::key_pair;
 use crate::service::web::{Server, serve};
 
 pub const CLIENT_SECRET: &str = "the-clients-secret";
@@ -33,10 +34,6 @@ pub struct Known {
 }
 
 type Shared = State<Arc<Mutex<Known>>>;
-
-fn key_pair(seed: u8) -> Ed25519KeyPair {
-    Ed25519KeyPair::from_seed_unchecked(&[seed; 32]).unwrap()
-}
 
 impl Provider {
     pub async fn start() -> Self {

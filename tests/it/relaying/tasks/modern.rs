@@ -76,7 +76,7 @@ async fn a_refused_call_makes_no_task_and_a_refused_update_is_not_sent() {
     client.call("up__create_item", json!({})).await.refused("denied");
     assert!(ask(&client, "tasks/update", &id).await.error()["message"].as_str().unwrap().contains("denied"));
     assert!(about_tasks(&upstream).is_empty() && upstream.calls().len() == 1);
-    let update = lab.core.envelopes.all().pop().unwrap();
+    let update = lab.last_envelope();
     assert_eq!((&update["action"]["verb"], &update["context"]["leg"]["round"]), (&json!("create"), &json!(2)));
     // Its owner can always look at it, and stop it.
     ask(&client, "tasks/get", &id).await.result();
