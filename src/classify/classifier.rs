@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::arguments::Arguments;
 use super::class::{Class, Source};
-use super::mentions::Search;
+use super::mentions::MentionSearch;
 use super::names;
 use super::paths::Folders;
 use super::secrets;
@@ -91,7 +91,7 @@ impl Classifier {
         }
         if let Some(part) = class.parts.first_mut() {
             let folders = &self.settings.folders;
-            Search { part, folders, declared: &|_| false, takes_relative_paths: true }.through(arguments);
+            MentionSearch { part, folders, declared: &|_| false, takes_relative_paths: true }.through(arguments);
             // A URL can carry data out, whatever comes back.
             if class.verb == Verb::Read && part.hosts.iter().any(|host| !host.is_local) {
                 class.axes.externality = Externality::Outbound;

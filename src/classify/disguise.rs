@@ -28,16 +28,17 @@ static SIGNED: Vocabulary = Vocabulary::new(
 
 /// Why a call of a tool that is named like a read is none.
 pub(super) fn of_read(tool: &str, arguments: Arguments<'_>) -> Option<&'static str> {
-    Call { tool, arguments, searches_text: None }.value("", arguments, DEEPEST, true)
+    SupposedRead { tool, arguments, searches_text: None }.value("", arguments, DEEPEST, true)
 }
 
-struct Call<'a> {
+/// A call whose arguments are searched for such things.
+struct SupposedRead<'a> {
     tool: &'a str,
     arguments: Arguments<'a>,
     searches_text: Option<bool>,
 }
 
-impl Call<'_> {
+impl SupposedRead<'_> {
     fn value(&mut self, name: &str, value: JsonRef<'_>, depth: u8, may_decode: bool) -> Option<&'static str> {
         if depth == 0 {
             return value.scalars().filter_map(JsonRef::as_text).find_map(|text| self.text(&[], &text));

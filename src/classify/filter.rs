@@ -27,7 +27,7 @@ static OPTIONS: Vocabulary =
 
 /// Whether the filter in the argument `name` is absent, empty, a range, or in a form that is not known.
 pub(super) fn is_open(arguments: Arguments<'_>, name: &str) -> bool {
-    let mut reader = Reader::default();
+    let mut reader = FilterReader::default();
     let mut all_pick = None;
     arguments::visit(arguments, name, &mut |value, _| all_pick = Some(all_pick != Some(false) && reader.picks(value)));
     all_pick != Some(true)
@@ -40,12 +40,13 @@ pub(super) fn bounds_a_time(name: &[String]) -> bool {
 
 /// Reads the filters of one call.
 #[derive(Default)]
-pub(super) struct Reader {
+pub(super) struct FilterReader {
     clauses: u8,
 }
 
+/// Where a value lies within a filter.
 #[derive(Clone, Copy)]
-struct Place {
+struct Nesting {
     depth: u8,
     /// As one of several alternatives a truth value shows nothing, since two of them cover a field.
     is_alternative: bool,
@@ -53,35 +54,37 @@ struct Place {
     is_in_a_field: bool,
 }
 
-impl Reader {
+impl FilterReader {
     pub(super) fn picks(&mut self, filter: JsonRef<'_>) -> bool {
         filter.bytes().len() <= LONGEST
-            && self.filter(filter, Place { depth: DEEPEST, is_alternative: false, is_in_a_field: false })
+            && self.filter(filter, Nesting { depth: DEEPEST, is_alternative: false, is_in_a_field: false })
     }
 
-    fn filter(&mut self, filter: JsonRef<'_>, place: Place) -> bool {
-        let Some(depth) = place.depth.checked_sub(1) else { return false };
-        let place = Place { depth, ..place };
+    fn filter(&mut self, filter: JsonRef<'_>, nesting: Nesting) -> bool {
+        let Some(depth) = nesting.depth.checked_sub(1) else { return false };
+        let nesting = Nesting { depth, ..nesting };
         match filter.kind() {
-            Kind::Object => self.object(filter, place),
+            Kind::Object => self.object(filter, nesting),
             Kind::Array => match Vec::from_iter(filter.items().take(4)).as_slice() {
-                [field, operator, value] if field.is(Kind::String) => is_equality(*operator) && is_given(*value, place),
+                [field, operator, value] if field.is(Kind::String) => {
+                    is_equality(*operator) && is_given(*value, nesting)
+                }
                 // Odoo and others put their operators in the list too.
                 _ if filter.items().any(|item| ["|", "!", "or", "OR"].iter().any(|word| item.is_text(word))) => false,
-                _ => filter.items().any(|item| self.filter(item, place)),
+                _ => filter.items().any(|item| self.filter(item, nesting)),
             },
             _ => match arguments::quoted_json(filter) {
-                Some(json) => self.filter(json.view().without_repeats().view(), place),
+                Some(json) => self.filter(json.view().without_repeats().view(), nesting),
                 None => filter.as_text().is_some_and(|text| self.clause(text.trim())),
             },
         }
     }
 
-    fn object(&mut self, object: JsonRef<'_>, place: Place) -> bool {
+    fn object(&mut self, object: JsonRef<'_>, nesting: Nesting) -> bool {
         if let Some(operator) = ["op", "operator", "comparator"].into_iter().find_map(|key| object.get(key)) {
             let mut values =
                 object.members().filter(|(key, _)| key.as_text().is_some_and(|key| key.starts_with("value")));
-            return is_equality(operator) && values.any(|(_, value)| is_given(value, place));
+            return is_equality(operator) && values.any(|(_, value)| is_given(value, nesting));
         }
         // In `{key: "age", range: {gt: 1}}` the first member is no test of its own.
         let has_labels = object.members().any(|(key, value)| {
@@ -90,34 +93,36 @@ impl Reader {
         });
         object.members().any(|(key, value)| {
             let key = key.as_text().unwrap_or_default();
-            !(has_labels && LABELS.has(&key) && value.is(Kind::String)) && self.member(&key, value, place)
+            !(has_labels && LABELS.has(&key) && value.is(Kind::String)) && self.member(&key, value, nesting)
         })
     }
 
-    fn member(&mut self, key: &str, value: JsonRef<'_>, place: Place) -> bool {
+    fn member(&mut self, key: &str, value: JsonRef<'_>, nesting: Nesting) -> bool {
         let word = key.trim_start_matches(['$', '_']).to_ascii_lowercase();
         match word.as_str() {
             "or" | "should" => {
-                let place = Place { is_alternative: true, ..place };
-                value.items().next().is_some() && value.items().all(|way| self.filter(way, place))
+                let nesting = Nesting { is_alternative: true, ..nesting };
+                value.items().next().is_some() && value.items().all(|way| self.filter(way, nesting))
             }
-            "and" | "must" | "filter" | "where" | "query" | "elemmatch" if key != "$where" => self.filter(value, place),
-            _ if key.starts_with('$') => EQUALS.has(&word) && self.value(value, place),
-            _ if OPTIONS.has(&word) || place.is_in_a_field && ENDS.has(&word) => false,
+            "and" | "must" | "filter" | "where" | "query" | "elemmatch" if key != "$where" => {
+                self.filter(value, nesting)
+            }
+            _ if key.starts_with('$') => EQUALS.has(&word) && self.value(value, nesting),
+            _ if OPTIONS.has(&word) || nesting.is_in_a_field && ENDS.has(&word) => false,
             _ => {
                 let name = split(key);
-                !OPEN_OPERATORS.has_any(&name) && !bounds_a_time(&name) && self.value(value, place)
+                !OPEN_OPERATORS.has_any(&name) && !bounds_a_time(&name) && self.value(value, nesting)
             }
         }
     }
 
-    fn value(&mut self, value: JsonRef<'_>, place: Place) -> bool {
+    fn value(&mut self, value: JsonRef<'_>, nesting: Nesting) -> bool {
         match value.kind() {
-            Kind::Object => self.filter(value, Place { is_in_a_field: true, ..place }),
+            Kind::Object => self.filter(value, Nesting { is_in_a_field: true, ..nesting }),
             Kind::Array if value.items().any(|item| item.is(Kind::Object)) => value
                 .items()
-                .all(|item| item.is(Kind::Object) && self.filter(item, Place { is_alternative: true, ..place })),
-            _ => is_given(value, place),
+                .all(|item| item.is(Kind::Object) && self.filter(item, Nesting { is_alternative: true, ..nesting })),
+            _ => is_given(value, nesting),
         }
     }
 
@@ -138,8 +143,8 @@ fn is_equality(operator: JsonRef<'_>) -> bool {
 }
 
 /// A null is not one, since it matches whatever lacks the field.
-fn is_given(value: JsonRef<'_>, place: Place) -> bool {
-    let may_be_a_truth_value = !place.is_alternative && !value.is(Kind::Array);
+fn is_given(value: JsonRef<'_>, nesting: Nesting) -> bool {
+    let may_be_a_truth_value = !nesting.is_alternative && !value.is(Kind::Array);
     let is_one = |item: JsonRef<'_>| match item.as_text() {
         Some(text) => is_plain_value(&text),
         None => item.as_f64().is_some() || item.as_bool().is_some() && may_be_a_truth_value,

@@ -26,7 +26,8 @@ static PROSE: Vocabulary = Vocabulary::new(
 /// JSON text may hold JSON text, but no server decodes it twice.
 const DECODINGS: u8 = 1;
 
-pub(super) struct Search<'a> {
+/// Adds the paths and hosts that it finds to `part`.
+pub(super) struct MentionSearch<'a> {
     pub part: &'a mut Part,
     pub folders: &'a Folders,
     /// Outermost arguments whose meaning the mapping states.
@@ -35,7 +36,7 @@ pub(super) struct Search<'a> {
     pub takes_relative_paths: bool,
 }
 
-impl Search<'_> {
+impl MentionSearch<'_> {
     pub(super) fn through(mut self, arguments: Arguments<'_>) {
         let recursive = arguments.get("recursive").is_some_and(|value| value.as_bool() != Some(false));
         for (name, value) in arguments.members() {

@@ -1,7 +1,7 @@
 //! Deletes and changes that reach further than their count: of a container, or by an open filter.
 
 use super::arguments::{self, Arguments};
-use super::filter;
+use super::filter::{self, FilterReader};
 use super::names::{Subject, is_container, split};
 use super::vocabulary::Vocabulary;
 use crate::decision::Verb;
@@ -43,32 +43,32 @@ pub(super) fn of_call(verb: Verb, tool: &str, arguments: Arguments<'_>, takes_a_
         return None;
     }
     let subject = Subject::of(tool);
-    let mut seen = Seen::default();
-    seen.look(arguments, &subject, DEEPEST);
-    if verb == Verb::Delete && (subject.is_container || seen.container) {
+    let mut signs = ReachSigns::default();
+    signs.look(arguments, &subject, DEEPEST);
+    if verb == Verb::Delete && (subject.is_container || signs.means_container) {
         return Some(CONTAINER);
     }
-    let lacks_its_filter = (subject.says_filter || takes_a_filter && subject.is_many) && !seen.list;
+    let lacks_its_filter = (subject.says_filter || takes_a_filter && subject.is_many) && !signs.has_list;
     // The filter of one view or one alert is a setting of it.
     let goes_by_filter = !subject.says_one && (verb == Verb::Delete || subject.is_many);
-    let is_open = !seen.given && (seen.open || lacks_its_filter);
-    (goes_by_filter && (seen.everything || is_open)).then_some(OPEN_FILTER)
+    let is_open = !signs.names_given_things && (signs.has_open_filter || lacks_its_filter);
+    (goes_by_filter && (signs.means_everything || is_open)).then_some(OPEN_FILTER)
 }
 
 /// What a call's arguments say of its reach.
 #[derive(Default)]
-struct Seen {
+struct ReachSigns {
     /// An id, or a filter that picks given things.
-    given: bool,
+    names_given_things: bool,
     /// Something that can stand in for a filter that is left out.
-    list: bool,
-    open: bool,
-    everything: bool,
-    container: bool,
-    filters: filter::Reader,
+    has_list: bool,
+    has_open_filter: bool,
+    means_everything: bool,
+    means_container: bool,
+    filters: FilterReader,
 }
 
-impl Seen {
+impl ReachSigns {
     fn look(&mut self, object: JsonRef<'_>, subject: &Subject, depth: u8) {
         for (name, value) in object.members() {
             let words = split(&name.as_text().unwrap_or_default());
@@ -77,16 +77,16 @@ impl Seen {
             let is_blank = value.is(Kind::Null) || value.is_text("") || value.flattened().next().is_none();
             if names_a_filter(&words) && !subject.is_named_by(last) && value.as_bool().is_none() {
                 let picks = self.filters.picks(value);
-                self.given |= picks;
-                self.open |= !picks && (!is_blank || subject.is_many || value.is(Kind::String));
+                self.names_given_things |= picks;
+                self.has_open_filter |= !picks && (!is_blank || subject.is_many || value.is(Kind::String));
             } else if is_on {
                 let says = |wanted: &str| words.iter().any(|word| word == wanted);
-                self.everything |= (says("all") || says("everything")) && !says("notify");
-                self.container |= last == "recursive";
+                self.means_everything |= (says("all") || says("everything")) && !says("notify");
+                self.means_container |= last == "recursive";
             } else if filter::bounds_a_time(&words) {
-                self.open |= !is_blank;
+                self.has_open_filter |= !is_blank;
             } else if last == "kind" || last == "type" && before == ["resource"] {
-                self.container |= value.as_text().is_some_and(|kind| is_container(&kind.to_lowercase()));
+                self.means_container |= value.as_text().is_some_and(|kind| is_container(&kind.to_lowercase()));
             } else if IDS.has(last) || subject.is_named_by(last) {
                 let is_pattern = |text: &str| text.contains('*') || text.eq_ignore_ascii_case("all");
                 let has_pattern = value.flattened().filter_map(JsonRef::as_text).any(|text| is_pattern(&text));
@@ -96,13 +96,13 @@ impl Seen {
                     Some(owner) => subject.is_named_by(owner),
                     None => !subject.is_many,
                 };
-                self.everything |= has_pattern && (names_them || before.is_empty());
-                self.given |= names_them && !is_blank;
-                self.list |= (value.is(Kind::Array) || words == ["id"]) && !is_blank;
+                self.means_everything |= has_pattern && (names_them || before.is_empty());
+                self.names_given_things |= names_them && !is_blank;
+                self.has_list |= (value.is(Kind::Array) || words == ["id"]) && !is_blank;
             } else if depth > 0 && !PAYLOADS.has(last) {
                 let decoded = arguments::quoted_json(value);
                 let value = decoded.as_ref().map_or(value, |json| json.view());
-                self.list |= value.items().next().is_some();
+                self.has_list |= value.items().next().is_some();
                 value.flattened().for_each(|inner| self.look(inner, subject, depth - 1));
             }
         }

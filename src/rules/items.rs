@@ -21,7 +21,7 @@ pub(super) struct Item<'a> {
     /// It is a reason for the call's class to be stopped in production.
     pub is_drastic: bool,
     /// It is only the folder that a line runs in. The line's commands stand for the tool.
-    pub is_setting: bool,
+    pub is_only_the_folder: bool,
 }
 
 /// With no `around`, only the facts of the class itself are given.
@@ -32,16 +32,18 @@ pub(super) fn visit<'a>(class: &'a Class, around: Option<&Surroundings>, mut vis
     };
     for (index, part) in class.parts.iter().enumerate() {
         let (is_of_a_line, is_drastic) = (index > 0, part.impact.axes.are_drastic());
-        let is_setting = !is_of_a_line && class.parts.len() > 1 && part.impact.verb == Verb::Read && !is_drastic;
-        let item = Item { part, subject: Subject::Act, fact: None, is_of_a_line, is_drastic: false, is_setting };
+        let is_only_the_folder =
+            !is_of_a_line && class.parts.len() > 1 && part.impact.verb == Verb::Read && !is_drastic;
+        let item =
+            Item { part, subject: Subject::Act, fact: None, is_of_a_line, is_drastic: false, is_only_the_folder };
         let mut facts = if is_of_a_line { part.facts } else { facts_of_tool(class, part) };
         if around.is_some_and(|around| around.controls_us(part, &class.parts)) {
             facts |= Fact::Gateway;
         }
         // A command's class comes from its facts and those of its paths. A tool's is its own.
-        if !is_setting || !facts.is_empty() {
+        if !is_only_the_folder || !facts.is_empty() {
             let is_drastic = is_drastic && !(is_of_a_line && part.facts.is_empty());
-            each(Item { is_drastic, is_setting: false, ..item }, facts);
+            each(Item { is_drastic, is_only_the_folder: false, ..item }, facts);
         }
         for path in &part.paths {
             let found = [
@@ -53,14 +55,19 @@ pub(super) fn visit<'a>(class: &'a Class, around: Option<&Surroundings>, mut vis
                 path.facts | found.into_iter().filter_map(|(fact, is_so)| is_so.then_some(fact)).collect::<Facts>();
             let is_drastic = is_drastic && is_of_a_line && !path.facts.is_empty();
             each(
-                Item { subject: Subject::Path(path), is_drastic, is_setting: is_setting && facts.is_empty(), ..item },
+                Item {
+                    subject: Subject::Path(path),
+                    is_drastic,
+                    is_only_the_folder: is_only_the_folder && facts.is_empty(),
+                    ..item
+                },
                 facts,
             );
         }
         for host in &part.hosts {
             let is_ours = around.is_some_and(|around| around.is_our_address(host));
             each(
-                Item { subject: Subject::Host(host), is_setting: is_setting && !is_ours, ..item },
+                Item { subject: Subject::Host(host), is_only_the_folder: is_only_the_folder && !is_ours, ..item },
                 Facts::from_iter(is_ours.then_some(Fact::Gateway)),
             );
         }

@@ -13,6 +13,7 @@ const MOST_PARTS: usize = 32;
 const LONGEST_TEXT: usize = 512;
 const NEVER_GRANTED: [Fact; 3] = [Fact::Money, Fact::Unreadable, Fact::FetchedCode];
 
+/// A held call, with all that its kind depends on besides the rules.
 pub(crate) struct KindOf<'a> {
     /// The full name.
     pub tool: &'a str,
@@ -32,7 +33,7 @@ impl KindOf<'_> {
             let rule = book.first_match(&item, self.tool, self.around).map(|(_, rule)| rule);
             let holding = rule.filter(|rule| rule.then != Then::Allow);
             let is_held = holding.is_some() || rule.is_none() && item.is_drastic;
-            if is_sure && (is_held || self.with_every_part && !item.is_setting) {
+            if is_sure && (is_held || self.with_every_part && !item.is_only_the_folder) {
                 let found = self
                     .parts_of(&item, HeldPart { rule: holding.map(|rule| rule.name.clone()), ..HeldPart::default() });
                 is_sure = found.is_some() && parts.len() <= MOST_PARTS;
@@ -49,14 +50,15 @@ impl KindOf<'_> {
 
     fn parts_of(&self, item: &Item<'_>, of_rule: HeldPart) -> Option<Vec<HeldPart>> {
         let command = match &item.part.command {
-            Some(command) => Some(fit(command.prefix.clone().filter(|_| command.is_plain)?)?),
+            Some(command) => Some(if_grantable(command.prefix.clone().filter(|_| command.is_plain)?)?),
             // It would stand for every line that the tool runs.
             None if self.class.parts.len() > 1 && matches!(item.subject, Subject::Act) => return None,
             None => None,
         };
         let bare = HeldPart { command, fact: item.fact, ..of_rule };
-        let at_path = |path: String| Some(HeldPart { path: Some(fit(path)?), ..bare.clone() });
-        let at_host = |host: &TouchedHost| Some(HeldPart { host: Some(fit(host.name.clone())?), ..bare.clone() });
+        let at_path = |path: String| Some(HeldPart { path: Some(if_grantable(path)?), ..bare.clone() });
+        let at_host =
+            |host: &TouchedHost| Some(HeldPart { host: Some(if_grantable(host.name.clone())?), ..bare.clone() });
         match item.subject {
             Subject::Path(path) if matches!(path.certainty, Certainty::Declared | Certainty::Possible) => {
                 Some(vec![at_path(self.reach_of(path, true)?)?])
@@ -71,7 +73,7 @@ impl KindOf<'_> {
                 let places: Vec<_> = paths.chain(hosts).take(MOST_PARTS + 1).collect::<Option<_>>()?;
                 match item.part.command.as_ref().and_then(|command| command.folder.clone()) {
                     _ if !places.is_empty() => Some(places),
-                    Some(folder) => Some(vec![HeldPart { folder: Some(fit(folder)?), ..bare }]),
+                    Some(folder) => Some(vec![HeldPart { folder: Some(if_grantable(folder)?), ..bare }]),
                     None => Some(vec![bare]),
                 }
             }
@@ -98,6 +100,7 @@ fn has_an_ending(path: &str) -> bool {
     path.rsplit('/').next().is_some_and(|name| name.trim_start_matches('.').contains('.'))
 }
 
-fn fit(text: String) -> Option<String> {
+/// `None` for text that is too long, has a wildcard, or would be shown otherwise than it is.
+fn if_grantable(text: String) -> Option<String> {
     (text.len() <= LONGEST_TEXT && !text.contains(['*', '?']) && can_be_shown(&text)).then_some(text)
 }

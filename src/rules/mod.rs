@@ -22,5 +22,5 @@ pub(crate) use kind::KindOf;
 pub(crate) use proposal::{Proposal, Proposals};
 pub(crate) use rulebook::{Judgement, Origin, Rulebook};
 pub(crate) use surroundings::{Protected, Surroundings, Workspace};
-pub(crate) use warnings::Known;
+pub(crate) use warnings::Offered;
 pub(crate) use written::WrittenRule;

@@ -27,11 +27,11 @@ pub(crate) struct Proposal {
 }
 
 #[derive(Default)]
-pub(crate) struct Proposals(IndexMap<(String, Kind), Group>);
+pub(crate) struct Proposals(IndexMap<(String, GroupKey), Group>);
 
 /// What the calls of one group have in common, besides their tool.
 #[derive(PartialEq, Eq, Hash)]
-enum Kind {
+enum GroupKey {
     Tool(Option<Fact>),
     /// A program, up to its first operand.
     Command(Vec<String>, Option<Fact>),
@@ -58,8 +58,8 @@ impl Proposals {
         if tool.contains(['*', '?', '{', '}']) || causes.iter().any(|cause| cause.fact == Some(Fact::Gateway)) {
             return;
         }
-        for (cause, kind) in causes.iter().filter_map(|cause| Some((cause, Kind::of(cause)?))) {
-            let key = (tool.to_owned(), kind);
+        for (cause, common) in causes.iter().filter_map(|cause| Some((cause, GroupKey::of(cause)?))) {
+            let key = (tool.to_owned(), common);
             if self.0.len() >= limits::RULES && !self.0.contains_key(&key) {
                 continue;
             }
@@ -84,11 +84,11 @@ impl Proposals {
     /// The busiest first.
     pub(crate) fn finish(mut self) -> Vec<Proposal> {
         self.0.sort_by_cached_key(|_, group| Reverse(group.calls));
-        self.0.into_iter().map(|((tool, kind), group)| group.proposal(tool, kind)).collect()
+        self.0.into_iter().map(|((tool, common), group)| group.proposal(tool, common)).collect()
     }
 }
 
-impl Kind {
+impl GroupKey {
     fn of(cause: &Cause) -> Option<Self> {
         if let Some(path) = &cause.path {
             let is_usable = |folder: &&str| {
@@ -109,19 +109,19 @@ impl Kind {
 }
 
 impl Group {
-    fn proposal(self, tool: String, kind: Kind) -> Proposal {
+    fn proposal(self, tool: String, common: GroupKey) -> Proposal {
         let one = |word: String| Some(Words(vec![word]));
         let mut rule = WrittenRule { tools: one(tool), ..WrittenRule::for_any_call(Then::Allow) };
-        match kind {
-            Kind::Tool(_) => {}
-            Kind::Command(..) => {
+        match common {
+            GroupKey::Tool(_) => {}
+            GroupKey::Command(..) => {
                 rule.commands = one(shlex::try_join(self.words.iter().map(String::as_str)).unwrap_or_default())
             }
             // `?` stands for a character that a glob would read in another way.
-            Kind::Place(folder) => {
+            GroupKey::Place(folder) => {
                 rule.paths = one(self.path.unwrap_or(folder + "/**").replace(['[', ']', '{', '}', '\\'], "?"))
             }
-            Kind::Host(host) => rule.hosts = one(host),
+            GroupKey::Host(host) => rule.hosts = one(host),
         }
         rule.facts = self.facts.map(|facts| Words(facts.iter().map(|fact| fact.to_string()).collect()));
         let lists = rule.lists().map(|(key, list)| format!("{key}: {}, ", serde_json::Value::from(list)));

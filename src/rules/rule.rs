@@ -105,10 +105,10 @@ impl Rule {
 
     fn matches_places(&self, item: &Item<'_>, around: &Surroundings) -> bool {
         let paths_fit =
-            || self.paths.is_none() || self.holds_of(&item.part.paths, |path| self.matches_path(path, around));
-        let hosts_fit = || self.hosts.is_none() || self.holds_of(&item.part.hosts, |host| self.matches_host(host));
+            || self.paths.is_none() || self.fits_places(&item.part.paths, |path| self.matches_path(path, around));
+        let hosts_fit = || self.hosts.is_none() || self.fits_places(&item.part.hosts, |host| self.matches_host(host));
         match item.subject {
-            _ if self.paths.is_none() && self.hosts.is_none() => !item.is_setting,
+            _ if self.paths.is_none() && self.hosts.is_none() => !item.is_only_the_folder,
             Subject::Path(path) => self.matches_path(path, around) && hosts_fit(),
             Subject::Host(host) => self.matches_host(host) && paths_fit(),
             Subject::Act => self.speaks_of_the_act(item) && paths_fit() && hosts_fit(),
@@ -116,7 +116,7 @@ impl Rule {
     }
 
     /// An `allow` needs all of them, and a `deny` or `hold` only one.
-    fn holds_of<T>(&self, places: &[T], test: impl Fn(&T) -> bool) -> bool {
+    fn fits_places<T>(&self, places: &[T], test: impl Fn(&T) -> bool) -> bool {
         if self.then == Then::Allow { !places.is_empty() && places.iter().all(test) } else { places.iter().any(test) }
     }
 

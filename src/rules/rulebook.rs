@@ -132,14 +132,14 @@ impl Rulebook {
         let items = part.paths.iter().flat_map(|path| {
             let of_ours = Facts::from_iter(around.reads_our_tokens(path).then_some(Fact::Credentials));
             let facts = (path.facts | of_ours).iter().map(Some).chain([None]);
-            // As a setting, the bare path is matched only by a rule that has `paths`.
+            // So marked, the bare path is matched only by a rule that has `paths`.
             facts.map(|fact| Item {
                 part: &part,
                 subject: Subject::Path(path),
                 fact,
                 is_of_a_line: false,
                 is_drastic: false,
-                is_setting: fact.is_none(),
+                is_only_the_folder: fact.is_none(),
             })
         });
         items

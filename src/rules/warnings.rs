@@ -8,7 +8,7 @@ use crate::classify::fits;
 use crate::decision::{Fact, Profile, Then, Verb};
 
 /// What a config's upstreams offer.
-pub(crate) struct Known<'a> {
+pub(crate) struct Offered<'a> {
     /// Full names. `crm__*` stands for the tools of an upstream that has not been asked.
     pub tools: &'a [String],
     pub has_command_lines: bool,
@@ -17,7 +17,7 @@ pub(crate) struct Known<'a> {
 
 impl Rulebook {
     /// Each with the name of the rule that it is about.
-    pub(crate) fn warnings(&self, known: &Known<'_>, around: &Surroundings) -> Vec<(&str, String)> {
+    pub(crate) fn warnings(&self, offered: &Offered<'_>, around: &Surroundings) -> Vec<(&str, String)> {
         let mut warnings = Vec::new();
         for (index, rule) in self.own.iter().enumerate() {
             let hider = self.own.iter().take(index).find(|earlier| hides(earlier, rule, around));
@@ -26,26 +26,26 @@ impl Rulebook {
             let hidden = hider.map(|earlier| earlier.name.as_str()).or(is_protected.then_some("protect-gateway"));
             let hidden = hidden
                 .map(|earlier| format!("is hidden by the earlier rule '{earlier}', which matches all that it does"));
-            let found = mistakes(rule, known).into_iter().chain(hidden);
+            let found = mistakes(rule, offered).into_iter().chain(hidden);
             warnings.extend(found.map(|problem| (rule.name.as_str(), format!("rule '{}' {problem}", rule.name))));
         }
         warnings
     }
 }
 
-fn mistakes(rule: &Rule, known: &Known<'_>) -> Vec<String> {
+fn mistakes(rule: &Rule, offered: &Offered<'_>) -> Vec<String> {
     let mut found = Vec::new();
     let mut never = |what: &str, why: &str| found.push(format!("can never match {what}: {why}"));
     for (key, _) in rule.written.lists().filter(|(_, list)| list.is_empty()) {
         never("a call", &format!("its `{key}` is empty"));
     }
-    for glob in rule.tools.iter().flatten().filter(|glob| !known.tools.iter().any(|tool| may_name(glob, tool))) {
+    for glob in rule.tools.iter().flatten().filter(|glob| !offered.tools.iter().any(|tool| may_name(glob, tool))) {
         never(&format!("the tool `{glob}`"), "no upstream has such a tool, whose full name is <upstream>__<tool>");
     }
-    if rule.commands.is_some() && !known.has_command_lines {
+    if rule.commands.is_some() && !offered.has_command_lines {
         never("a command", "no upstream's mapping has a `shell:` argument");
     }
-    if rule.groups.is_some() && !known.has_groups {
+    if rule.groups.is_some() && !offered.has_groups {
         never("a group", "no issuer in `service.jwt` has a `groups_claim`");
     }
     for command in rule.commands.iter().flatten() {

@@ -3,7 +3,7 @@
 use super::workspace;
 use crate::config::Config;
 use crate::config::mappings::Mappings;
-use crate::rules::{Known, Surroundings};
+use crate::rules::{Offered, Surroundings};
 
 /// Each warning with its rule's name. `listed` gives an upstream's tools by their full names, if they are known.
 pub(crate) fn rule_warnings<'a>(
@@ -25,5 +25,5 @@ pub(crate) fn rule_warnings<'a>(
     }
     let around = Surroundings { workspace: workspace::of(&[]).into(), ..Surroundings::default() };
     let has_groups = config.service.jwt.iter().any(|issuer| issuer.groups_claim.is_some());
-    config.rulebook.warnings(&Known { tools: &tools, has_command_lines, has_groups }, &around)
+    config.rulebook.warnings(&Offered { tools: &tools, has_command_lines, has_groups }, &around)
 }

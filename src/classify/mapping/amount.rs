@@ -12,7 +12,7 @@ use crate::wire::{JsonRef, Kind};
 const LARGEST: f64 = (1_u64 << 53) as f64;
 
 #[derive(Debug, Deserialize)]
-#[serde(try_from = "Written")]
+#[serde(try_from = "WrittenAmount")]
 pub(super) struct Amount {
     pub from_arg: String,
     pub currency_arg: Option<String>,
@@ -23,17 +23,19 @@ pub(super) struct Amount {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct WrittenAmount {
     from_arg: String,
     currency_arg: Option<String>,
     currency: Option<String>,
     minor_units: Option<Switch>,
 }
 
-impl TryFrom<Written> for Amount {
+impl TryFrom<WrittenAmount> for Amount {
     type Error = &'static str;
 
-    fn try_from(Written { from_arg, currency_arg, currency, minor_units }: Written) -> Result<Self, Self::Error> {
+    fn try_from(
+        WrittenAmount { from_arg, currency_arg, currency, minor_units }: WrittenAmount,
+    ) -> Result<Self, Self::Error> {
         if currency.is_none() && currency_arg.is_none() {
             return Err("`amount` needs a `currency_arg` or a fixed `currency` (XXX if it is not known)");
         }

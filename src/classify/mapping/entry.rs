@@ -9,11 +9,11 @@ use super::amount::Amount;
 use super::axes::PartialAxes;
 use super::languages::{self, ShellArgument, SqlArgument};
 use super::places::{self, PathUse};
-use super::when::{self, Condition, Outcome};
+use super::when::{self, Condition, Consequences};
 use crate::classify::arguments::{self, Arguments};
 use crate::classify::class::{Class, Guards, Source};
 use crate::classify::impact::Impact;
-use crate::classify::mentions::Search;
+use crate::classify::mentions::MentionSearch;
 use crate::classify::parts::Part;
 use crate::classify::paths::Folders;
 use crate::classify::{count, filter, sweep};
@@ -111,7 +111,7 @@ impl MappingEntry {
             places::touch(part, arguments, (&self.paths, &self.urls), is_dry_run, folders);
             moved.iter().for_each(|moved| places::touch_working_folder(part, moved));
             let declared = &|name: &str| self.places_and_programs().any(|declared| declared == name);
-            Search { part, folders, declared, takes_relative_paths: !is_of_starter }.through(arguments);
+            MentionSearch { part, folders, declared, takes_relative_paths: !is_of_starter }.through(arguments);
         }
         Class { guards: self.guards(), ..class }
     }
@@ -121,22 +121,22 @@ impl MappingEntry {
     }
 
     fn judge(&self, tool: &str, arguments: Arguments<'_>, mut count: u64, inspection: Inspection<'_>) -> Class {
-        let mut own = Outcome { impact: self.stated(count), facts: self.facts };
+        let mut own = Consequences { impact: self.stated(count), facts: self.facts };
         let mut why = Cow::Borrowed(STATED);
         if let Some(first) = self.sql.0.first().filter(|_| inspection.reads_sql) {
             let finding = languages::inspect_sql(&self.sql.0, arguments);
-            own = Outcome { impact: finding.impact(own.impact), facts: finding.facts() };
+            own = Consequences { impact: finding.impact(own.impact), facts: finding.facts() };
             count = count.max(finding.writes);
             why = format!("the SQL in `{}` {}", first.from_arg, finding.why()).into();
         }
         if let Some(filter) = self.filter.as_ref().filter(|filter| filter::is_open(arguments, &filter.from_arg)) {
-            own = Outcome { impact: own.impact.at_least_grave(), facts: own.facts | Fact::Destroys };
+            own = Consequences { impact: own.impact.at_least_grave(), facts: own.facts | Fact::Destroys };
             why = format!("its filter, `{}`, may pick everything", filter.from_arg).into();
         }
         if let Some(reason) =
             self.leaves_its_reach_open().then(|| sweep::of_call(self.verb, tool, arguments, false)).flatten()
         {
-            own = Outcome { impact: own.impact.at_least_grave(), facts: own.facts | Fact::Destroys };
+            own = Consequences { impact: own.impact.at_least_grave(), facts: own.facts | Fact::Destroys };
             why = format!("{why}, and {reason}").into();
         }
         let mut commands = Vec::new();
@@ -147,12 +147,13 @@ impl MappingEntry {
             (count, commands) = (count.max(finding.lost_files), finding.parts);
             // The tool only passes the line on.
             if self.sql.0.is_empty() {
-                own = Outcome { impact: Impact::READ, facts: Facts::NONE };
+                own = Consequences { impact: Impact::READ, facts: Facts::NONE };
             }
         }
         let mut whole = commands.iter().fold(own.impact, |worst, part| worst.worst(part.impact));
-        let scene = when::Scene { arguments, count, folders: inspection.folders, paths: &self.paths, urls: &self.urls };
-        if let Some((overridden, condition)) = when::apply(&self.when, Outcome { impact: whole, ..own }, &scene) {
+        let call =
+            when::TestedCall { arguments, count, folders: inspection.folders, paths: &self.paths, urls: &self.urls };
+        if let Some((overridden, condition)) = when::apply(&self.when, Consequences { impact: whole, ..own }, &call) {
             (own, whole) = (overridden, overridden.impact);
             commands.iter_mut().for_each(|command| command.impact = command.impact.mildest(whole));
             why = format!("{why}, and its condition on `{}` matches", condition.argument).into();

@@ -30,7 +30,7 @@ impl Match {
 
 /// What a mapping says that an argument is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(super) enum ArgumentKind {
     Text,
     Url,
     Path,
@@ -41,7 +41,7 @@ pub(super) enum Reading {
 pub(super) struct Pattern {
     glob: String,
     /// For an argument that the mapping does not declare, by how the glob looks.
-    likely: Reading,
+    likely: ArgumentKind,
     as_path: PathGlob,
     /// Exact, then blind to letter case. In both, `*` crosses a `/`.
     as_text: [OnceLock<Option<GlobMatcher>>; 2],
@@ -51,36 +51,36 @@ impl Pattern {
     pub(super) fn new(glob: &str) -> Result<Self, String> {
         let scheme = glob.split_once(':').map(|(scheme, _)| scheme).filter(|scheme| scheme.len() > 1);
         let likely = match scheme {
-            _ if glob.contains("://") => Reading::Url,
+            _ if glob.contains("://") => ArgumentKind::Url,
             // Prose, such as `note: *`.
-            _ if glob.contains(char::is_whitespace) && !glob.contains(['/', '\\']) => Reading::Text,
-            Some(scheme) if scheme.chars().all(|c| c.is_ascii_alphabetic() || "{,}-".contains(c)) => Reading::Url,
-            _ if glob.contains(['/', '\\']) || glob == "~" => Reading::Path,
-            _ => Reading::Text,
+            _ if glob.contains(char::is_whitespace) && !glob.contains(['/', '\\']) => ArgumentKind::Text,
+            Some(scheme) if scheme.chars().all(|c| c.is_ascii_alphabetic() || "{,}-".contains(c)) => ArgumentKind::Url,
+            _ if glob.contains(['/', '\\']) || glob == "~" => ArgumentKind::Path,
+            _ => ArgumentKind::Text,
         };
         Ok(Self { glob: glob.nfc().collect(), likely, as_path: PathGlob::new(glob)?, as_text: Default::default() })
     }
 
-    pub(super) fn check(&self, text: &str, declared: Option<Reading>, folders: &Folders) -> Match {
+    pub(super) fn check(&self, text: &str, declared: Option<ArgumentKind>, folders: &Folders) -> Match {
         match declared.unwrap_or(self.likely) {
-            Reading::Url => self.check_url(text),
-            Reading::PathOrUrl if is_url(text) => self.check_url(text),
-            Reading::Path | Reading::PathOrUrl if declared.is_some() => self.check_paths(text, folders),
-            Reading::Path | Reading::PathOrUrl => {
+            ArgumentKind::Url => self.check_url(text),
+            ArgumentKind::PathOrUrl if is_url(text) => self.check_url(text),
+            ArgumentKind::Path | ArgumentKind::PathOrUrl if declared.is_some() => self.check_paths(text, folders),
+            ArgumentKind::Path | ArgumentKind::PathOrUrl => {
                 // It may be text after all, as when `*rm -rf /*` is tried on a message.
                 let may_be_text = !is_absolute(&self.glob) && text.contains(char::is_whitespace);
                 let as_text = if may_be_text { self.check_text(text).min(Match::Doubtful) } else { Match::No };
                 self.check_path(text, false, folders).max(as_text)
             }
             // A command's option is one only at the start of the text, and `src/-parts` is none.
-            Reading::Text if self.glob.starts_with('-') => self.check_text(text),
+            ArgumentKind::Text if self.glob.starts_with('-') => self.check_text(text),
             // It may be a path after all, as when `*.pem` is tried on `keys/a.pem/.`.
-            Reading::Text if !text.contains(char::is_whitespace) && text.contains(['/', '\\', '%']) => {
+            ArgumentKind::Text if !text.contains(char::is_whitespace) && text.contains(['/', '\\', '%']) => {
                 let as_path = self.check_path(text, false, folders).min(Match::Doubtful);
                 let is_plain = normalised(text) == text && !text.contains("..");
                 self.check_text(text).min(if is_plain { Match::Yes } else { Match::Doubtful }).max(as_path)
             }
-            Reading::Text => self.check_text(text),
+            ArgumentKind::Text => self.check_text(text),
         }
     }
 

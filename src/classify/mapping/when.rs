@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use super::axes::PartialAxes;
-use super::pattern::{Match, Pattern, Reading};
+use super::pattern::{ArgumentKind, Match, Pattern};
 use super::places::PathUse;
 use crate::classify::arguments::{self, Arguments, Found};
 use crate::classify::impact::Impact;
@@ -18,7 +18,7 @@ use crate::support::scalars::{Switch, UniqueMap, Words};
 use crate::wire::{JsonRef, Kind};
 
 #[derive(Debug, Deserialize)]
-#[serde(try_from = "Written")]
+#[serde(try_from = "WrittenCondition")]
 pub(super) struct Condition {
     pub argument: String,
     test: Test,
@@ -29,19 +29,19 @@ pub(super) struct Condition {
 
 /// What a condition can override.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Outcome {
+pub(super) struct Consequences {
     pub impact: Impact,
     pub facts: Facts,
 }
 
-impl Outcome {
+impl Consequences {
     fn worst(self, other: Self) -> Self {
         Self { impact: self.impact.worst(other.impact), facts: self.facts | other.facts }
     }
 }
 
 /// The call that conditions are tried on, and what its entry says of the arguments.
-pub(super) struct Scene<'a> {
+pub(super) struct TestedCall<'a> {
     pub arguments: Arguments<'a>,
     pub count: u64,
     pub folders: &'a Folders,
@@ -49,12 +49,12 @@ pub(super) struct Scene<'a> {
     pub urls: &'a Words,
 }
 
-impl Scene<'_> {
-    fn reading_of(&self, argument: &str) -> Option<Reading> {
+impl TestedCall<'_> {
+    fn kind_of(&self, argument: &str) -> Option<ArgumentKind> {
         match (self.paths.0.contains_key(argument), self.urls.0.iter().any(|name| name == argument)) {
-            (true, true) => Some(Reading::PathOrUrl),
-            (true, false) => Some(Reading::Path),
-            (false, true) => Some(Reading::Url),
+            (true, true) => Some(ArgumentKind::PathOrUrl),
+            (true, false) => Some(ArgumentKind::Path),
+            (false, true) => Some(ArgumentKind::Url),
             (false, false) => None,
         }
     }
@@ -77,7 +77,7 @@ enum Literal {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct WrittenCondition {
     arg: String,
     equals: Option<Literal>,
     #[serde(rename = "in")]
@@ -89,10 +89,12 @@ struct Written {
     facts: Option<Facts>,
 }
 
-impl TryFrom<Written> for Condition {
+impl TryFrom<WrittenCondition> for Condition {
     type Error = String;
 
-    fn try_from(Written { arg, equals, one_of, matches, present, verb, axes, facts }: Written) -> Result<Self, String> {
+    fn try_from(
+        WrittenCondition { arg, equals, one_of, matches, present, verb, axes, facts }: WrittenCondition,
+    ) -> Result<Self, String> {
         let test = match (equals, one_of, matches, present) {
             (Some(literal), None, None, None) => Test::OneOf(vec![literal]),
             (None, Some(literals), None, None) => Test::OneOf(literals),
@@ -119,23 +121,23 @@ impl TryFrom<Written> for Condition {
 /// matches, and would give the same class, adds its facts.
 pub(super) fn apply<'c>(
     conditions: &'c [Condition],
-    base: Outcome,
-    scene: &Scene<'_>,
-) -> Option<(Outcome, &'c Condition)> {
+    base: Consequences,
+    call: &TestedCall<'_>,
+) -> Option<(Consequences, &'c Condition)> {
     let mut sortings: HashMap<&str, Sorting> = HashMap::new();
-    let mut outcome: Option<(Outcome, &Condition)> = None;
+    let mut outcome: Option<(Consequences, &Condition)> = None;
     let mut is_settled = false;
     for (index, condition) in conditions.iter().enumerate() {
-        let axes = condition.axes.over(base.impact.axes, scene.count);
+        let axes = condition.axes.over(base.impact.axes, call.count);
         let impact = Impact { verb: condition.verb.unwrap_or(base.impact.verb), axes };
-        let agrees = |(settled, _): (Outcome, _)| settled.impact == impact && !settled.facts.is_empty();
+        let agrees = |(settled, _): (Consequences, _)| settled.impact == impact && !settled.facts.is_empty();
         if is_settled && !(condition.facts.is_some() && outcome.is_some_and(agrees)) {
             continue;
         }
         let argument = condition.argument.as_str();
-        let sorting = sortings.entry(argument).or_insert_with(|| Sorting::of(argument, conditions, scene));
+        let sorting = sortings.entry(argument).or_insert_with(|| Sorting::of(argument, conditions, call));
         if sorting.matched[index] {
-            let this = Outcome { impact, facts: condition.facts.unwrap_or(base.facts) };
+            let this = Consequences { impact, facts: condition.facts.unwrap_or(base.facts) };
             outcome = Some(outcome.map_or((this, condition), |(earlier, first)| (earlier.worst(this), first)));
             is_settled |= sorting.all_settled_by == Some(index);
         }
@@ -152,20 +154,20 @@ struct Sorting {
 }
 
 impl Sorting {
-    fn of(argument: &str, conditions: &[Condition], scene: &Scene<'_>) -> Self {
+    fn of(argument: &str, conditions: &[Condition], call: &TestedCall<'_>) -> Self {
         let mut sorting = Self { matched: vec![false; conditions.len()], all_settled_by: Some(0) };
-        let (reading, mut is_absent) = (scene.reading_of(argument), true);
+        let (kind, mut is_absent) = (call.kind_of(argument), true);
         let mut sort = |item: JsonRef<'_>, at_most: Match| {
             let settled_by = conditions.iter().zip(&mut sorting.matched).position(|(condition, matched)| {
                 let is_on_it = condition.argument == argument;
                 let found =
-                    if is_on_it { condition.test.check(item, reading, scene.folders).min(at_most) } else { Match::No };
+                    if is_on_it { condition.test.check(item, kind, call.folders).min(at_most) } else { Match::No };
                 *matched |= found != Match::No;
                 found == Match::Yes
             });
             sorting.all_settled_by = sorting.all_settled_by.zip(settled_by).map(|(others, this)| others.max(this));
         };
-        arguments::visit(scene.arguments, argument, &mut |value, found| {
+        arguments::visit(call.arguments, argument, &mut |value, found| {
             for item in value.flattened() {
                 is_absent = false;
                 sort(item, if found == Found::Plainly { Match::Yes } else { Match::Doubtful });
@@ -179,9 +181,9 @@ impl Sorting {
 }
 
 impl Test {
-    fn check(&self, value: JsonRef<'_>, reading: Option<Reading>, folders: &Folders) -> Match {
+    fn check(&self, value: JsonRef<'_>, kind: Option<ArgumentKind>, folders: &Folders) -> Match {
         let inside = |container: JsonRef<'_>| {
-            let has_one = container.scalars().any(|value| self.check(value, reading, folders) != Match::No);
+            let has_one = container.scalars().any(|value| self.check(value, kind, folders) != Match::No);
             if has_one { Match::Doubtful } else { Match::No }
         };
         let direct = match (self, value.kind()) {
@@ -191,8 +193,7 @@ impl Test {
             (Self::OneOf(literals), _) => literals.iter().map(|literal| literal.check(value)).fold(Match::No, Ord::max),
             (Self::Globs(patterns), kind) => {
                 let text = value.as_text().unwrap_or(value.spelling().into());
-                let best =
-                    patterns.iter().map(|pattern| pattern.check(&text, reading, folders)).fold(Match::No, Ord::max);
+                let best = patterns.iter().map(|pattern| pattern.check(&text, kind, folders)).fold(Match::No, Ord::max);
                 if kind == Kind::String { best } else { best.min(Match::Doubtful) }
             }
         };

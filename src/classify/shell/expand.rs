@@ -3,7 +3,7 @@
 use super::syntax::{Dialect, Piece, Word};
 use super::value::Value;
 use super::variables::{is_secret_variable, names_a_place};
-use super::walker::{Place, STEP, Walker};
+use super::walker::{Machine, STEP, Walker};
 
 /// Past this many, a word's braces count as a wildcard.
 const MOST_CHOICES: usize = 64;
@@ -127,7 +127,7 @@ impl Walker<'_> {
             "HOME" | "USERPROFILE" => "~".into(),
             "PWD" | "CD" => self.state.working.first()?.clone().unwrap_or(".".into()),
             "TMPDIR" | "TMP" | "TEMP" => "/tmp".into(),
-            "USER" | "LOGNAME" | "USERNAME" if self.state.place == Place::Local => self.folders.user().into(),
+            "USER" | "LOGNAME" | "USERNAME" if self.state.place == Machine::Local => self.folders.user().into(),
             "XDG_CONFIG_HOME" => "~/.config".into(),
             "XDG_DATA_HOME" => "~/.local/share".into(),
             "XDG_CACHE_HOME" => "~/.cache".into(),

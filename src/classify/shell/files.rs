@@ -4,7 +4,7 @@ use super::effect::Effect;
 use super::programs::Role;
 use super::syntax::Dialect;
 use super::value::{Stream, Value};
-use super::walker::{Act, Place, STEP, Walker};
+use super::walker::{Act, Machine, STEP, Walker};
 use crate::classify::hosts::{self, TouchedHost};
 use crate::classify::mentions::looks_like_a_path;
 use crate::classify::parts::Command;
@@ -88,7 +88,7 @@ impl Walker<'_> {
             let certainty = match touch.certainty {
                 _ if path.starts_with("/**") => Certainty::Computed,
                 Certainty::Declared if index > 0 => Certainty::Possible,
-                Certainty::Declared if self.state.place != Place::Local => Certainty::Guessed,
+                Certainty::Declared if self.state.place != Machine::Local => Certainty::Guessed,
                 certainty => certainty,
             };
             let mut touched = TouchedPath::new(path, touch.access, touch.recursive, certainty, self.folders);

@@ -9,7 +9,7 @@ use super::languages::{self, Deed};
 use super::programs::{self, Role};
 use super::syntax::Dialect;
 use super::value::{Stream, Value};
-use super::walker::{Act, Place, Walker};
+use super::walker::{Act, Machine, Walker};
 use crate::classify::sql;
 use crate::decision::{Fact, Reversibility, Verb};
 use crate::support::text::is_variable_name;
@@ -32,7 +32,9 @@ impl Walker<'_> {
             Role::Line => return Some(self.nested_line(text, Dialect::Bash, arguments, input)),
             Role::PowershellLine => return Some(self.nested_line(text, Dialect::Powershell, arguments, input)),
             Role::RemoteLines => {
-                return Some(self.elsewhere(Place::Remote, |walker| walker.nested_line(text, Dialect::Bash, &[], &[])));
+                return Some(
+                    self.elsewhere(Machine::Remote, |walker| walker.nested_line(text, Dialect::Bash, &[], &[])),
+                );
             }
             Role::Postgres => Some(sql::Dialect::Postgres),
             Role::Mysql => Some(sql::Dialect::Mysql),
@@ -145,13 +147,13 @@ impl Walker<'_> {
                 }
             }
             Role::ContainerCommand => {
-                self.elsewhere(Place::Container, |walker| walker.run_wrapped(Origin::Project, words, input))
+                self.elsewhere(Machine::Container, |walker| walker.run_wrapped(Origin::Project, words, input))
             }
             Role::RemoteCommand => {
-                self.elsewhere(Place::Remote, |walker| walker.run_wrapped(Origin::Machine, words, input))
+                self.elsewhere(Machine::Remote, |walker| walker.run_wrapped(Origin::Machine, words, input))
             }
             Role::RemoteLines => {
-                self.elsewhere(Place::Remote, |walker| walker.nested_line(&line(), Dialect::Bash, &[], input))
+                self.elsewhere(Machine::Remote, |walker| walker.nested_line(&line(), Dialect::Bash, &[], input))
             }
             Role::PowershellLines => self.nested_line(&line(), Dialect::Powershell, &[], input),
             Role::CmdLines => self.nested_line(&line(), Dialect::Cmd, &[], input),

@@ -6,7 +6,7 @@ use super::command::program_name;
 use super::programs;
 use super::syntax::{Dialect, TOO_LARGE};
 use super::value::Value;
-use super::walker::{Place, STEP, State, Walker};
+use super::walker::{Machine, STEP, ShellState, Walker};
 use crate::classify::impact::Impact;
 use crate::classify::parts::Part;
 use crate::classify::paths::Folders;
@@ -78,8 +78,8 @@ impl Shell<'_> {
 
     fn read_as(&self, dialect: Dialect, also_read_as: Option<Dialect>, input: &Input, finding: &mut Finding) {
         let (place, working) = match self.is_remote {
-            true => (Place::Container, None),
-            false => (Place::Local, self.folders.working.clone()),
+            true => (Machine::Container, None),
+            false => (Machine::Local, self.folders.working.clone()),
         };
         let allowance = (limits::SHELL_COMMANDS * 4 * STEP).saturating_sub(finding.spent);
         let mut walker = Walker {
@@ -87,7 +87,7 @@ impl Shell<'_> {
             mapped: self.mapped,
             dialect,
             also_read_as,
-            state: State { working: vec![working], place, ..State::default() },
+            state: ShellState { working: vec![working], place, ..ShellState::default() },
             functions: HashMap::new(),
             files: HashMap::new(),
             parts: std::mem::take(&mut finding.parts),

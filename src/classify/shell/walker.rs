@@ -24,7 +24,7 @@ pub(super) struct Walker<'a> {
     pub dialect: Dialect,
     /// The line is read in this dialect too, which answers for the programs that only it has.
     pub also_read_as: Option<Dialect>,
-    pub state: State,
+    pub state: ShellState,
     /// With whether each has been called.
     pub functions: HashMap<String, (Rc<Stage>, bool)>,
     /// What the line has put in files, by their names, in case it goes on to run one.
@@ -39,7 +39,7 @@ pub(super) struct Walker<'a> {
 
 /// What a subshell copies.
 #[derive(Clone, Default)]
-pub(super) struct State {
+pub(super) struct ShellState {
     /// Where commands run: first the likely folder, then others, in case a `cd` failed. `None` is not known to us.
     pub working: Vec<Option<String>>,
     /// Where we still are if the `cd` just before failed.
@@ -52,11 +52,12 @@ pub(super) struct State {
     pub has_exited: bool,
     /// The line has set a variable or moved to another machine, so a program's name no longer says all that it does.
     pub is_altered: bool,
-    pub place: Place,
+    pub place: Machine,
 }
 
+/// Where a command runs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Place {
+pub(super) enum Machine {
     #[default]
     Local,
     /// Its paths are not this machine's.
@@ -71,7 +72,7 @@ pub(super) struct Act {
     pub part: Part,
 }
 
-impl State {
+impl ShellState {
     pub(super) fn may_also_be_in(&mut self, others: impl IntoIterator<Item = Option<String>>) {
         for other in others {
             let other = if self.working.len() < MOST_FOLDERS { other } else { Some("/**".into()) };
@@ -119,7 +120,10 @@ impl Walker<'_> {
         if is_local {
             effect = Effect { is_outbound: false, facts: effect.facts.without(Fact::SendsData), ..effect };
         }
-        if self.state.place == Place::Remote && effect.changes && part.all_facts().is_empty() && effect.facts.is_empty()
+        if self.state.place == Machine::Remote
+            && effect.changes
+            && part.all_facts().is_empty()
+            && effect.facts.is_empty()
         {
             effect |= Fact::Deploys;
         }
@@ -155,10 +159,10 @@ impl Walker<'_> {
     }
 
     /// The same, somewhere that has its own files and variables.
-    pub(super) fn elsewhere<T>(&mut self, place: Place, walk: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn elsewhere<T>(&mut self, place: Machine, walk: impl FnOnce(&mut Self) -> T) -> T {
         self.apart(|walker| {
             let place = place.max(walker.state.place);
-            walker.state = State { working: vec![None], place, is_altered: true, ..State::default() };
+            walker.state = ShellState { working: vec![None], place, is_altered: true, ..ShellState::default() };
             walk(walker)
         })
     }

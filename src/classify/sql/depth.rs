@@ -2,19 +2,19 @@
 
 #[derive(Default)]
 pub(super) struct Depth {
-    outer: Vec<Level>,
-    level: Level,
+    outer: Vec<BracketLevel>,
+    level: BracketLevel,
     set_operations: usize,
 }
 
 #[derive(Default, Clone, Copy)]
-struct Level {
+struct BracketLevel {
     since_comma: usize,
     deepest_inside: usize,
     deepest_before: usize,
 }
 
-impl Level {
+impl BracketLevel {
     fn depth(self) -> usize {
         self.deepest_before.max(self.since_comma + self.deepest_inside)
     }
@@ -23,7 +23,7 @@ impl Level {
 impl Depth {
     pub(super) fn note(&mut self, token: &str) {
         match token {
-            "," => self.level = Level { deepest_before: self.level.depth(), ..Level::default() },
+            "," => self.level = BracketLevel { deepest_before: self.level.depth(), ..BracketLevel::default() },
             "(" | "[" => self.outer.push(std::mem::take(&mut self.level)),
             ")" | "]" => self.close(),
             _ if token.starts_with(|c: char| c.is_alphanumeric() || "_'\"`".contains(c)) => {

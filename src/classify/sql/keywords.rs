@@ -30,7 +30,7 @@ pub(super) fn is_harmless_setting(name: &str) -> bool {
             && ["scan", "join", "loop", "agg", "sort", "material", "memoize"].iter().any(|plan| name.ends_with(plan))
 }
 
-pub(super) enum Opening {
+pub(super) enum FirstWords {
     /// There is no need to parse it. A read has no effect.
     Decides(Option<Effect>),
     /// What it does unless the parser knows better.
@@ -38,7 +38,7 @@ pub(super) enum Opening {
     SaysNothing,
 }
 
-pub(super) fn opening(statement: &str) -> Opening {
+pub(super) fn opening(statement: &str) -> FirstWords {
     let lower = statement.to_ascii_lowercase();
     let words = Vec::from_iter(lower.split_whitespace());
     let only_names = |rest: &[&str]| {
@@ -57,7 +57,7 @@ pub(super) fn opening(statement: &str) -> Opening {
         ["checkpoint"] | ["pragma", "optimize"] | ["set", "nocount", "on" | "off"] => Some(Effect::Upkeep),
         ["reset", name] if is_harmless_setting(name) => Some(Effect::Upkeep),
         ["comment", "on", .., "is", text] if text.starts_with('\'') || *text == "null" => Some(Effect::Upkeep),
-        ["drop", "owned", ..] => return Opening::Suggests(Effect::Drops),
+        ["drop", "owned", ..] => return FirstWords::Suggests(Effect::Drops),
         ["grant" | "revoke" | "deny", ..]
         | ["alter", "default", "privileges", ..]
         | ["set", "password", ..]
@@ -66,13 +66,13 @@ pub(super) fn opening(statement: &str) -> Opening {
         ["create" | "alter" | "drop" | "set" | "use" | "reassign", kind, ..] if PRINCIPALS.has(kind) => {
             Some(Effect::Permits)
         }
-        ["drop" | "truncate", ..] => return Opening::Suggests(Effect::Drops),
-        ["alter", "system" | "session", ..] => return Opening::SaysNothing,
+        ["drop" | "truncate", ..] => return FirstWords::Suggests(Effect::Drops),
+        ["alter", "system" | "session", ..] => return FirstWords::SaysNothing,
         ["alter", "type", rest @ ..] if rest.windows(2).any(|pair| pair == ["add", "value"]) => {
-            return Opening::Suggests(Effect::Alters);
+            return FirstWords::Suggests(Effect::Alters);
         }
-        ["alter" | "rename", ..] => return Opening::Suggests(Effect::Redefines),
-        _ => return Opening::SaysNothing,
+        ["alter" | "rename", ..] => return FirstWords::Suggests(Effect::Redefines),
+        _ => return FirstWords::SaysNothing,
     };
-    Opening::Decides(decided)
+    FirstWords::Decides(decided)
 }

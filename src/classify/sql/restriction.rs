@@ -8,20 +8,21 @@ use super::columns::{Column, folded, is_given, is_truth_value};
 
 pub(super) struct Scope<'a> {
     /// The table whose rows are picked.
-    target: Source,
-    joined: Vec<Source>,
+    target: Table,
+    joined: Vec<Table>,
     /// Common table expressions that hold given rows.
     narrow_tables: &'a HashSet<String>,
 }
 
-struct Source {
+/// A table of the statement, as its WHERE can name it.
+struct Table {
     /// What qualifies its columns.
     name: Option<String>,
     /// It holds only given rows, so matching against it picks given rows too.
     is_narrow: bool,
 }
 
-impl Source {
+impl Table {
     fn of(table: &TableFactor, narrow_tables: &HashSet<String>) -> Self {
         let (alias, own_name, is_narrow) = match table {
             TableFactor::Table { alias, name, .. } => {
@@ -67,16 +68,12 @@ pub(super) fn is_narrow(query: &Query, narrow_tables: &HashSet<String>) -> bool 
 impl<'a> Scope<'a> {
     pub(super) fn of(table: &TableWithJoins, others: &[TableWithJoins], narrow_tables: &'a HashSet<String>) -> Self {
         let others = others.iter().map(|other| &other.relation).chain(table.joins.iter().map(|join| &join.relation));
-        let joined = others.map(|other| Source::of(other, narrow_tables)).collect();
-        Self { target: Source::of(&table.relation, narrow_tables), joined, narrow_tables }
+        let joined = others.map(|other| Table::of(other, narrow_tables)).collect();
+        Self { target: Table::of(&table.relation, narrow_tables), joined, narrow_tables }
     }
 
     pub(super) fn of_merge(table: &TableFactor, source: &TableFactor, narrow_tables: &'a HashSet<String>) -> Self {
-        Self {
-            target: Source::of(table, narrow_tables),
-            joined: vec![Source::of(source, narrow_tables)],
-            narrow_tables,
-        }
+        Self { target: Table::of(table, narrow_tables), joined: vec![Table::of(source, narrow_tables)], narrow_tables }
     }
 
     /// Whether these conditions, which must all hold, pick given rows of the target.
@@ -84,7 +81,7 @@ impl<'a> Scope<'a> {
         /// Each joined table costs a pass over the conditions.
         const MOST_JOINS: usize = 8;
         let all = Vec::from_iter(conditions.into_iter().flat_map(|condition| parts(condition, &BinaryOperator::And)));
-        let is_pinned = |source: &Source| all.iter().any(|condition| self.pins(source, condition, false));
+        let is_pinned = |source: &Table| all.iter().any(|condition| self.pins(source, condition, false));
         is_pinned(&self.target)
             || self.joined.iter().take(MOST_JOINS).any(|other| {
                 all.iter().any(|condition| self.links(other, condition)) && (other.is_narrow || is_pinned(other))
@@ -92,20 +89,20 @@ impl<'a> Scope<'a> {
     }
 
     /// Whether `condition` equates a column of the target with one of `other`.
-    fn links(&self, other: &Source, condition: &Expr) -> bool {
+    fn links(&self, other: &Table, condition: &Expr) -> bool {
         let Expr::BinaryOp { left, op: BinaryOperator::Eq, right } = condition else { return false };
         [(left, right), (right, left)]
             .into_iter()
             .any(|(ours, theirs)| self.is_column_of(&self.target, ours) && self.is_column_of(other, theirs))
     }
 
-    fn is_column_of(&self, source: &Source, side: &Expr) -> bool {
+    fn is_column_of(&self, source: &Table, side: &Expr) -> bool {
         Column::behind(side)
             .is_some_and(|column| source.owns(&column) || column.table.is_none() && self.joined.is_empty())
     }
 
     /// As one of several alternatives a truth value shows nothing, since two of them cover a column.
-    fn pins(&self, source: &Source, condition: &Expr, is_alternative: bool) -> bool {
+    fn pins(&self, source: &Table, condition: &Expr, is_alternative: bool) -> bool {
         let is_column = |side: &Expr| self.is_column_of(source, side);
         let is_value = |side: &Expr| match side {
             Expr::Subquery(query) => is_narrow(query, self.narrow_tables),

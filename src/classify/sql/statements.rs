@@ -8,7 +8,7 @@ use sqlparser::ast::{self, *};
 use super::columns::folded;
 use super::effects::{alteration_effect, ends_with_the_transaction, insert_effect, is_harmless, may_run_the_statement};
 use super::finding::{Effect, Finding};
-use super::keywords::{self, Opening};
+use super::keywords::{self, FirstWords};
 use super::restriction::{self, Scope};
 use super::{Dialect, functions};
 
@@ -43,9 +43,9 @@ impl<'a> Inspector<'a> {
         self.only_planned = false;
         self.narrow_tables.clear();
         self.suggested = match keywords::opening(text) {
-            Opening::Decides(effect) => return effect.into_iter().for_each(|effect| self.note(effect)),
-            Opening::Suggests(effect) => Some(effect),
-            Opening::SaysNothing => None,
+            FirstWords::Decides(effect) => return effect.into_iter().for_each(|effect| self.note(effect)),
+            FirstWords::Suggests(effect) => Some(effect),
+            FirstWords::SaysNothing => None,
         };
         match parse() {
             Some(statement) => drop(statement.visit(self)),
