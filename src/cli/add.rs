@@ -7,11 +7,11 @@ use super::shared::config_flag::ConfigFlag;
 use super::shared::notices::warn;
 use super::shared::output::say;
 use super::shared::reload_flags::ReloadFlags;
-use crate::config::{CONFIG_FILE, login_command};
+use crate::config::{CONFIG_FILE, DEFAULT_CORE_URL, login_command};
 use crate::decision::Environment;
 use crate::lifecycle::{self, NewEndpoint, NewUpstream};
 use crate::support::error::{Error, Result};
-use crate::support::text::escape;
+use crate::support::text::{escape, shell_word};
 
 /// Add an upstream to the gateway's config, and reload a running gateway
 #[derive(Debug, clap::Args)]
@@ -19,9 +19,9 @@ use crate::support::text::escape;
     after_help = "Example:\n  reeflex-mcp add filesystem --command npx -y @modelcontextprotocol/server-filesystem /data"
 )]
 pub(super) struct Args {
-    /// Its tools appear as NAME__tool
+    /// A name for the server; its tools appear as NAME__tool
     name: String,
-    /// The program and its arguments, as typed
+    /// The server's program and its arguments
     #[arg(long, value_name = "ARGV", num_args = 1.., allow_hyphen_values = true)]
     command: Vec<String>,
     /// The same as --command, for a server whose last flags are also flags of `add`
@@ -30,19 +30,19 @@ pub(super) struct Args {
     /// The endpoint of a streamable HTTP server
     #[arg(long)]
     url: Option<String>,
-    /// The variable that holds its bearer token
+    /// The variable that holds the server's bearer token
     #[arg(long, value_name = "VARIABLE", requires = "url")]
     token_env: Option<String>,
-    /// It signs in through a browser, with `reeflex-mcp login`
+    /// The server needs a sign-in through a browser, with `reeflex-mcp login`
     #[arg(long, requires = "url", conflicts_with = "token_env")]
     login: bool,
-    /// Chooses the mapping [default: the starter for a well-known server, or else NAME]
+    /// The name of the mapping to use [default: the starter for a well-known server, or else NAME]
     #[arg(long)]
     system: Option<String>,
-    /// production, staging or dev [default: production]
+    /// What the server reaches: production, staging or dev [default: production]
     #[arg(long, value_name = "NAME")]
     environment: Option<Environment>,
-    /// Let the gateway start without it
+    /// Let the gateway start while this server is down
     #[arg(long)]
     optional: bool,
     #[command(flatten)]
@@ -116,8 +116,15 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     };
     let gateway = args.reload.url()?;
     let config = lifecycle::absolute(&args.config.find()?.unwrap_or_else(|| PathBuf::from(CONFIG_FILE)))?;
+    let is_new = !config.exists();
     let warnings = lifecycle::add(new, &config)?;
     say!("registered upstream '{}' in {}", escape(&args.name), escape(&config.to_string_lossy()));
+    if is_new {
+        say!(
+            "That file is new. It is in observe mode, and expects reeflex-core at {DEFAULT_CORE_URL}. \
+             To use the bundled core instead, set `core: local` there."
+        );
+    }
     if !args.optional {
         say!(
             "It is required: whenever it does not answer, the gateway will not start, and no server behind it will work. \
@@ -129,5 +136,7 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     if args.login {
         say!("Now sign in: {}", login_command(&args.name, Some(&config)));
     }
+    let (name, flag) = (shell_word(&args.name), args.config.as_typed());
+    say!("To see how its tools will be treated: reeflex-mcp tools {name}{flag}");
     Ok(ExitCode::SUCCESS)
 }

@@ -20,7 +20,8 @@ use crate::support::text::escape;
 
 /// Stop every call but reads on the bundled core, at once, in all processes
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  reeflex-mcp freeze on")]
+#[command(after_help = "With no --config, it works on the cores of all your gateways.\n\n\
+    Example:\n  reeflex-mcp freeze on")]
 pub(super) struct Args {
     #[command(subcommand)]
     action: Action,
@@ -85,7 +86,8 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         Some(Freeze { since, by }) if args.json => output::json(&json!({ "frozen": true, "since": since, "by": by }))?,
         None if args.json => output::json(&json!({ "frozen": false }))?,
         Some(Freeze { since, by }) => {
-            say!("Freeze is on, set by {} at {since}: in enforce mode, every call but reads is denied.", escape(by));
+            let by = escape(by);
+            say!("Freeze is on, set by {by} at {since:.0}: in enforce mode, every call but reads is denied.");
         }
         None => say!("Freeze is off: the policy decides each call."),
     }

@@ -128,7 +128,7 @@ impl Mappings {
 
     /// The operator's own file for `system`, and the text that was loaded from it.
     pub(crate) fn written(&self, system: &str) -> Option<(&Path, &str)> {
-        Some((self.files.get(system)?, self.texts.get(system)?))
+        Some((self.files.get(system)?.as_path(), &**self.texts.get(system)?))
     }
 
     /// The operator's own entries for `system`, as they are written.

@@ -32,9 +32,9 @@ mod wrapped;
 pub(crate) mod yaml;
 mod yaml_limits;
 
+pub(crate) use self::approvals::{Recipient, WebhookFormat};
+pub(crate) use self::console::{CALLBACK_PATH, OidcConfig, TeamConsoleConfig};
 pub(crate) use self::core::{CoreConfig, DEFAULT_CORE_URL};
-pub(crate) use approvals::{Recipient, WebhookFormat};
-pub(crate) use console::{CALLBACK_PATH, OidcConfig, TeamConsoleConfig};
 pub(crate) use database_url::DatabaseUrl;
 pub(crate) use draft::draft_of;
 pub(crate) use file::{CONFIG_FILE, ConfigFile};

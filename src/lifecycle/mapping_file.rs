@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::config::Config;
-use crate::config::mappings;
+use crate::config::{Config, draft_of, mappings};
 use crate::support::error::{Context, Error, Result};
 
 /// Beside the config, when that names no folder.

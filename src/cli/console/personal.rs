@@ -7,7 +7,7 @@ use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 
 use super::scout::CoreScout;
-use crate::approver::console::{self, Look};
+use crate::approver::console::{self, Look, Scout};
 use crate::cli::shared::config_flag::ConfigFlag;
 use crate::cli::shared::output::say;
 use crate::cli::shared::signals::Signals;

@@ -21,7 +21,7 @@ pub(super) struct DecisionFlags {
     /// Who is deciding; a remote core needs it, with REEFLEX_APPROVER_TOKEN [default: your user name]
     #[arg(long = "as", value_name = "NAME")]
     pub approver: Option<String>,
-    /// Why. It is kept with the hold, and a rejected agent is told
+    /// Your reason, which is kept with the hold and told to a rejected agent
     #[arg(long)]
     pub reason: Option<String>,
 }

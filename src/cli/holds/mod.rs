@@ -11,13 +11,13 @@ use self::deciding::{DecisionFlags, reject_all, resolve};
 use self::listing::{list, show};
 use super::shared::config_flag::ConfigFlag;
 use super::shared::cores::Cores;
-use crate::approver;
 use crate::decision::{GrantTerm, HoldStatus, Resolution};
 use crate::support::error::Result;
 
 /// List, show, approve and reject the calls that wait for a person
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  reeflex-mcp holds list")]
+#[command(after_help = "With no --config, it works on the cores of all your gateways.\n\n\
+    Example:\n  reeflex-mcp holds list")]
 pub(super) struct Args {
     #[command(subcommand)]
     action: Action,
@@ -56,7 +56,7 @@ enum Action {
         /// Also cover later calls of the same narrow kind for this long, such as 30m, 8h or 7d
         #[arg(long = "for", value_name = "TIME", value_parser = term)]
         term: Option<GrantTerm>,
-        /// The same, until `reeflex-mcp grants revoke`
+        /// Also cover later calls of the same narrow kind, until `reeflex-mcp grants revoke`
         #[arg(long, conflicts_with = "term")]
         always: bool,
         #[command(flatten)]

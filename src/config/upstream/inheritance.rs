@@ -51,15 +51,15 @@ impl Inheritance {
         })
     }
 
-    pub(crate) fn everything() -> Self {
+    pub(in crate::config) fn everything() -> Self {
         Self { all: true, ..Self::default() }
     }
 
-    pub(crate) fn is_widened(&self) -> bool {
+    pub(in crate::config) fn is_widened(&self) -> bool {
         self.all || !self.named.is_empty()
     }
 
-    pub(crate) fn withhold(&mut self, secrets: &BTreeSet<String>) {
+    pub(in crate::config) fn withhold(&mut self, secrets: &BTreeSet<String>) {
         self.secrets = secrets.clone();
     }
 
@@ -82,7 +82,7 @@ fn may_be_one_servers_secret(name: &str) -> bool {
 /// The secrets in our environment that `config`, a whole file, names.
 ///
 /// One that is not set is left out, so that naming it in a reload restarts no child.
-pub(crate) fn own_secrets(config: &Value) -> BTreeSet<String> {
+pub(in crate::config) fn own_secrets(config: &Value) -> BTreeSet<String> {
     let mut secrets = EVER_NAMED.lock();
     let mut named = Vec::new();
     find_secrets(config, "", &mut named);
