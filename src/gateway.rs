@@ -2,34 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::back::{Need, Ticket, Urgency};
-use crate::decision::{Mode, Verb};
-use crate::hook::{Case, Refusal};
-use crate::model::{Caller, Client, Failure, ToolCall};
-use crate::runtime::{Runtime, Snapshot};
-use crate::wire::Answer;
-
-/// What has happened to a call since its last pass. For the first, nothing.
-#[derive(Default)]
-pub(crate) struct Resumption {
-    /// Its hold, which has been decided, perhaps through the client.
-    pub hold_id: Option<String>,
-    pub is_from_chat: bool,
-    /// Why it must not run, whatever core would say.
-    pub refusal: Option<Refusal>,
-    /// A sentence for the agent, if it is refused.
-    pub note: Option<String>,
-    /// Its upstream has turned it away once already, because the tool had changed.
-    pub is_repeated: bool,
-}
-
-pub(crate) struct Attempt {
-    pub answer: Answer,
-    /// Set if the answer is that a person has yet to decide.
-    pub hold_id: Option<String>,
-    /// Set if a stop would cancel the call.
-    pub ticket: Option<Ticket>,
-}
+use crate::back::{PlaceInOrder, Ticket};
+use crate::hook::{Case, Ending, Resumption};
+use crate::model::{Caller, Client, ToolCall};
+use crate::runtime::{Pass, Runtime};
 
 /// One pass through the gateway. `waiting` makes another when the call's hold has been decided.
 pub(crate) async fn call_tool(
@@ -38,70 +14,47 @@ pub(crate) async fn call_tool(
     client: &Arc<Client>,
     call: ToolCall,
     resumption: Resumption,
-) -> Attempt {
-    let turn_away = async |refusal, snapshot: &Snapshot| {
-        let answer = snapshot.hook.turn_away(refusal, &call, &caller.agent, snapshot.config.mode).await;
-        Attempt { answer, hold_id: None, ticket: None }
-    };
+) -> Pass {
     // Admit. A stop takes effect here, before it has waited for anything, and has slots of its own.
-    let stop = runtime.snapshot().upstreams.apply_if_stop(&call, &caller.tools);
-    let urgency = if stop.is_some() { Urgency::Stop } else { Urgency::Ordinary };
-    let admit = || if stop.is_some() { runtime.admit_stop(caller) } else { runtime.admit(caller) };
-    let _slot = match resumption.refusal.map_or_else(admit, Err) {
+    let (stop, urgency) = runtime.apply_if_stop(&call, caller);
+    if let Resumption::Refused(refusal) = resumption {
+        return runtime.snapshot().turn_away(refusal, &call, caller).await;
+    }
+    let _slot = match runtime.admit_call(caller, urgency) {
         Ok(slot) => slot,
-        Err(refusal) => return turn_away(refusal, &runtime.snapshot()).await,
+        Err(refusal) => return runtime.snapshot().turn_away(refusal, &call, caller).await,
     };
 
-    // Route. A tool that cannot run is refused here, so that it spends no budget or approval.
-    let (snapshot, route) = loop {
-        let snapshot = runtime.snapshot();
-        let upstreams = snapshot.upstreams.for_call(caller, client, Need::Tool(&call.name), urgency).await;
-        match upstreams.route(&call.name, &caller.tools, client).await {
-            Ok(route) => break (snapshot, route),
-            // A reload may have replaced the upstream that the call was waiting for.
-            Err(_) if !Arc::ptr_eq(&snapshot, &runtime.snapshot()) => {}
-            Err(reason) => return turn_away(Refusal::unroutable(&call.name, reason), &snapshot).await,
-        }
+    // Route. From here one snapshot of the config serves the call, whatever is reloaded meanwhile.
+    let (snapshot, route) = match runtime.route(&call.name, caller, client, urgency).await {
+        (snapshot, Ok(route)) => (snapshot, route),
+        (snapshot, Err(refusal)) => return snapshot.turn_away(refusal, &call, caller).await,
     };
-    // From here one version of the config serves the call, whatever is reloaded meanwhile.
-    let (hook, mut place) = (&snapshot.hook, route.place(&call, snapshot.config.mode));
-    let scene = match urgency {
-        Urgency::Ordinary => runtime.scene(&snapshot, caller, client).await,
-        Urgency::Stop => runtime.scene_at_hand(&snapshot, caller),
-    };
-    let spare = (route.mirrors_arguments() && !resumption.is_repeated).then(|| call.clone());
+    let place = route.place(&call, snapshot.config.mode);
+    let spare = (route.may_report_a_change() && !matches!(resumption, Resumption::Repeated)).then(|| call.clone());
 
-    // Govern: classify, match the rules, apply the guards, ask core, honour its obligations.
+    // Assess: classify the call, and match the rules.
+    let scene = runtime.scene(&snapshot, caller, client, urgency).await;
     let mut case = Case::open(route.routed(call), &caller.agent, client, scene).await;
-    place.take_if(|place| case.class.verb == Verb::Read && !place.ticket.is_stop());
-    let ticket = place.as_ref().map(|place| place.ticket.clone());
-    if case.envelope.context.mode == Mode::Enforce {
-        route.destination().await.bind(&mut case.envelope);
-    }
-    resumption.hold_id.into_iter().for_each(|hold_id| case.resume(hold_id, resumption.is_from_chat));
-    let ruling = hook.govern(&mut case, &client.cancelled, Ticket::overtaken(ticket.as_ref())).await;
-    let ruling = ruling.map_err(|refusal| refusal.noting(resumption.note));
-    let hold_id = ruling.as_ref().err().and_then(|refusal| refusal.hold_id.clone());
-    if hold_id.is_some() {
-        snapshot.notifier.tell(|| case.raised_hold(hook.judge.core().now()), runtime.console_port());
-    }
+    let place = place.filter(|place| place.is_needed_for(case.class.verb));
+    let ticket = place.as_ref().map(PlaceInOrder::ticket);
+    case.bind_to(route.destination()).await;
+    let note = case.resume(resumption);
 
-    // Dispatch. Nothing runs without a permit, and a permit is spent once.
-    let ending = match ruling {
-        Ok(permit) => match route.dispatch(permit, client, ticket.clone()).await {
-            Err(Failure::Unavailable(_)) if ticket.as_ref().is_some_and(Ticket::is_overtaken) => {
-                Err(Refusal::overtaken())
-            }
-            answer => Ok(answer),
-        },
-        Err(refusal) => Err(refusal),
+    // Govern: apply the guards, ask core, honour its obligations. Only the permit from that can run the call, once.
+    let ending = match snapshot.hook.govern(&mut case, &client.cancelled, Ticket::overtaken(ticket.as_ref())).await {
+        Ok(permit) => route.dispatch(permit, client, ticket.as_ref()).await,
+        Err(refusal) => Ending::Refused(refusal.noting(note)),
     };
     drop((place, stop));
 
-    // Finish: redact, add the ids, log and record.
-    let spare = spare.filter(|_| matches!(ending, Ok(Err(Failure::ToolChanged))));
-    let answer = hook.finish(case, ending).await;
-    let Some(call) = spare else { return Attempt { answer, hold_id, ticket } };
-    // It did not run, and the tool as it now is needs a decision of its own.
-    Box::pin(call_tool(runtime, caller, client, call, Resumption { is_repeated: true, ..Resumption::default() })).await
+    // Finish: tell people of a hold, then redact, add the ids, log and record.
+    let hold_id = ending.hold_id().inspect(|_| runtime.announce_hold(&snapshot, &case));
+    let spare = spare.filter(|_| ending.is_of_a_changed_tool());
+    let answer = snapshot.hook.finish(case, ending).await;
+    match spare {
+        // It did not run, and the tool as it now is needs a decision of its own.
+        Some(call) => Box::pin(call_tool(runtime, caller, client, call, Resumption::Repeated)).await,
+        None => Pass { answer, hold_id, ticket },
+    }
 }

@@ -63,8 +63,15 @@ impl AuditLog {
     }
 
     /// Records a call that was refused before it had an envelope.
-    pub(crate) async fn append_unrouted(&self, agent: &Agent, mode: Mode, tool: &str, detail: &str) {
-        let _ = self.write(&Body::unrouted(agent, mode, tool, detail), false).await;
+    pub(crate) async fn append_unrouted(
+        &self,
+        agent: &Agent,
+        mode: Mode,
+        tool: &str,
+        outcome: &'static str,
+        detail: &str,
+    ) {
+        let _ = self.write(&Body::unrouted(agent, mode, tool, detail).with_outcome(outcome), false).await;
     }
 
     pub(crate) async fn append_reading(&self, reading: &Reading<'_>) {

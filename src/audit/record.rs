@@ -289,6 +289,10 @@ impl Record<'_> {
 }
 
 impl<'a> Body<'a> {
+    pub(super) fn with_outcome(self, outcome: &'static str) -> Self {
+        Self { outcome, ..self }
+    }
+
     pub(super) fn unrouted(agent: &'a Agent, mode: Mode, tool: &'a str, detail: &'a str) -> Self {
         Self {
             agent,

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::callers::Callers;
 use super::catalog::names;
-use super::stops::Stops;
+use super::stops::names::Stops;
+use super::supervision::callers::Callers;
 use super::upstream::Upstream;
 use crate::classify::Settings;
 use crate::config::{Misfit, UpstreamConfig};
@@ -46,7 +46,7 @@ impl Member {
 
     /// By the tools that the upstream lists now.
     pub(crate) fn misfit(&self) -> Option<Misfit> {
-        Misfit::find(&self.config.name, self.settings.mapping.as_deref(), &self.upstream.tools().0)
+        Misfit::find(&self.config.name, self.settings.mapping.as_deref(), &self.upstream.tools())
     }
 
     pub(super) fn may_own(&self, tool: &str) -> bool {

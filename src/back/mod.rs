@@ -1,54 +1,38 @@
-//! The upstreams: connecting, supervising, and the catalog of their tools.
+//! The upstreams: connecting to them, keeping them connected, and calling their tools.
 //!
-//! A tool is called in one place, `Route::dispatch`, and only with a `Permit`.
+//! From the outside in: [`Upstreams`] has one [`Member`] for each entry of the config. A member has an `Upstream`, which
+//! outlives reloads and lost connections. While that is up it has a `Connection`, on which each request is an
+//! `Exchange`. A `Transport` moves the bytes, and the `Switchboard` sorts those that come in.
+//!
+//! A tool is called in one place, [`Route::dispatch`], and only with a `Permit`.
 
-mod apps;
-mod askers;
-mod brake;
-mod callers;
+mod calls;
 mod catalog;
-mod connect;
 mod connection;
-mod conversations;
-mod exchange;
-mod followed_tasks;
-mod greeting;
-mod hang;
-mod links;
-mod listen;
-mod listing;
 mod lists;
-mod lost_stops;
 mod member;
 mod method;
 mod need;
-mod pages;
-mod questions;
-mod route;
-mod sign_in;
 mod stops;
-mod stream_pace;
-mod subscribing;
-mod subscription;
-mod succession;
-mod supervisor;
+mod subscriptions;
+mod supervision;
 mod switchboard;
-mod tasks;
 mod transport;
-mod twin;
 mod upstream;
 mod upstreams;
 mod views;
 
-pub(crate) use brake::Ticket;
+pub(crate) use calls::route::Route;
 pub(crate) use catalog::{Catalog, CatalogEntry};
-pub(crate) use listing::{Item, Listing};
+pub(crate) use lists::listing::{Item, Listing};
 pub(crate) use member::Member;
 pub(crate) use method::Method;
 pub(crate) use need::Need;
-pub(crate) use subscription::Subscription;
-pub(crate) use supervisor::Supervision;
-pub(crate) use tasks::TaskRequest;
+pub(crate) use stops::brake::{PlaceInOrder, Ticket};
+pub(crate) use stops::lost::lost_stops;
+pub(crate) use subscriptions::subscription::Subscription;
+pub(crate) use supervision::supervisor::Supervision;
 pub(crate) use transport::check_variables;
+pub(crate) use upstream::tasks::TaskRequest;
 pub(crate) use upstreams::Upstreams;
 pub(crate) use views::Urgency;

@@ -1,6 +1,6 @@
 //! Which upstreams a request may go to. A caller's own session or child is opened, and kept open, only for those.
 
-use super::listing::Listing;
+use super::lists::listing::Listing;
 use super::member::Member;
 use crate::model::Caller;
 

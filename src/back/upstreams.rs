@@ -9,11 +9,11 @@ use futures::future::join_all;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout_at};
 
-use super::brake::Place;
 use super::catalog::{Catalog, Source};
 use super::member::Member;
-use super::stops::Stops;
-use super::supervisor::Supervision;
+use super::stops::brake::PlaceInOrder;
+use super::stops::names::Stops;
+use super::supervision::supervisor::Supervision;
 use super::upstream::Upstream;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
@@ -124,7 +124,7 @@ impl Upstreams {
     }
 
     /// If the call is a stop, cancels the changes before it, even if its upstream turns out to be down.
-    pub(crate) fn apply_if_stop(&self, call: &ToolCall, filter: &Filter) -> Option<Place> {
+    pub(crate) fn apply_if_stop(&self, call: &ToolCall, filter: &Filter) -> Option<PlaceInOrder> {
         Some(self.stops().find(|stops| stops.include(&call.name, filter))?.brake.apply(call.arrival))
     }
 
@@ -154,11 +154,9 @@ impl Upstreams {
             Some((_, catalog)) => catalog.clone(),
             None => Arc::default(),
         };
-        let source = |member: &Member| {
-            let (tools, offered) = member.upstream.tools();
-            Source { member: member.clone(), tools, offered }
-        };
-        let catalog = earlier.updated(self.members.iter().map(source).collect(), self.pins.clone(), self.max_tool_name);
+
+        let catalog =
+            earlier.updated(self.members.iter().map(Source::of).collect(), self.pins.clone(), self.max_tool_name);
         cached.insert((generation, Arc::new(catalog.await))).1.clone()
     }
 

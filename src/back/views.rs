@@ -1,4 +1,4 @@
-//! The upstreams as one client meets them: with its caller's own connections, and those of its era, in their place.
+//! Chooses the connections that serve one client: its caller's own where there are any, and those of its era.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -52,9 +52,9 @@ impl Upstreams {
                     if urgency == Urgency::Stop && member.stops.is_some() {
                         bounds.max_callers = bounds.max_callers.saturating_add(limits::STOPS_IN_FLIGHT);
                     }
-                    callers.upstream_of((caller, client), upstream, bounds, &self.supervision)
+                    callers.upstream_of(caller, client, upstream, bounds, &self.supervision)
                 }
-                Some(_) => callers.as_it_is(caller, upstream),
+                Some(_) => callers.if_open(caller, upstream),
                 None => upstream.clone(),
             }
         };

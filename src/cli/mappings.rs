@@ -72,7 +72,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let survey = Survey::take(config, &mappings, Pins::default()).await?;
     let Some((member, state)) = survey.upstreams.first() else { return Ok(ExitCode::FAILURE) };
     state.as_ref().map_err(|reason| unreachable(&init.upstream, reason))?;
-    let tools = member.upstream.tools().0;
+    let tools = member.upstream.tools();
     let classifier = Classifier::new(member.settings.clone(), &tools);
     let draft = draft_mapping(&classifier, &tools, existing.is_none() && starters::exists(&system));
     if init.stdout {

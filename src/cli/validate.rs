@@ -1,6 +1,5 @@
 //! `reeflex-mcp validate`: checks the config and the files that it names, as CI can.
 
-use std::collections::BTreeSet;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -11,10 +10,10 @@ use super::shared::name_warnings::{self, ToolNames};
 use super::shared::output::{self, say};
 use super::shared::strict::StrictFlag;
 use super::shared::tool_warnings::{self, Warning, warning};
-use crate::classify::Mapping;
+use crate::back::lost_stops;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
-use crate::config::{Config, CoreConfig, Misfit, stops_of_fitting_starters};
+use crate::config::{Config, CoreConfig, Misfit};
 use crate::runtime::trial::{Trials, bare_tools};
 use crate::support::error::{Error, Result};
 use crate::support::masking::masked;
@@ -117,13 +116,9 @@ impl Report {
             let (mapping, defined) = (settings.mapping.as_deref(), definitions(tools, &upstream.name));
             self.warnings.extend(Misfit::find(&upstream.name, mapping, &defined).and_then(tool_warnings::of_misfit));
 
-            let of_starters = stops_of_fitting_starters(&upstream.target.system, mapping, &defined);
-            let expected = of_starters.iter().filter(|_| listed.is_some()).map(|(_, stop)| stop.as_str());
-            let expected = BTreeSet::from_iter(expected.chain(mapping.into_iter().flat_map(Mapping::stops)));
-            let served = upstream.served_stops(mapping);
-            let lost = expected.into_iter().filter(|stop| is_listed(stop) && !served.contains(stop));
+            let lost = lost_stops(upstream, mapping, listed.map(|_| &defined[..]));
             let message = format!("stops of '{}' that lack `stop: true`, or that its filter hides", upstream.name);
-            self.warnings.extend(warning("lost_stop", message, lost.map(str::to_owned).collect()));
+            self.warnings.extend(warning("lost_stop", message, lost.into_keys().collect()));
         }
     }
 

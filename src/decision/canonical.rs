@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 pub(crate) struct Sorted<'a>(pub &'a Value);
 
 /// [`Sorted`], for an object that is not inside a [`Value`].
-pub(crate) struct SortedObject<'a>(pub &'a Map<String, Value>);
+struct SortedObject<'a>(&'a Map<String, Value>);
 
 impl Serialize for Sorted<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

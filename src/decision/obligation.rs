@@ -1,4 +1,4 @@
-//! The obligations for which a report has advice of its own.
+//! The names of the built-in obligations that code outside the hook must recognise.
 
 pub(crate) const AUDIT_FULL: &str = "audit:full";
 pub(crate) const RATE_LIMIT: &str = "rate_limit";

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::support::scalars::parse_scalar;
+
 /// Defines an enum that is spelt as one lower-case word, and read in any letter case.
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),+ }) => {
@@ -37,25 +39,10 @@ macro_rules! words {
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_str(Word(std::marker::PhantomData))
+                parse_scalar(deserializer, "one word")
             }
         }
     };
-}
-
-/// Parses inside the visitor, so that an error points at the word's own line.
-struct Word<T>(std::marker::PhantomData<T>);
-
-impl<T: std::str::FromStr<Err = String>> serde::de::Visitor<'_> for Word<T> {
-    type Value = T;
-
-    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("one word")
-    }
-
-    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<T, E> {
-        text.parse().map_err(E::custom)
-    }
 }
 
 words!(Verb { Read = "read", Create = "create", Update = "update", Delete = "delete", Execute = "execute", Transact = "transact", Emit = "emit" });

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::in_flight::InFlight;
 use super::visibility::Visibility;
 use crate::back::Subscription;
-use crate::model::{Caller, Event, List, Listener, LogLevel};
+use crate::model::{Announcement, Caller, List, Listener, LogLevel};
 use crate::wire::{Fields, Key, Message, Outbox};
 
 pub(super) struct Announcer {
@@ -42,7 +42,10 @@ impl Announcer {
         std::mem::replace(&mut interests.stream, stream).inspect(Outbox::close);
         let untold = std::mem::take(&mut interests.untold);
         drop(interests);
-        List::ALL.into_iter().filter(|list| untold[*list as usize]).for_each(|list| self.hear(&Event::Changed(list)));
+        List::ALL
+            .into_iter()
+            .filter(|list| untold[*list as usize])
+            .for_each(|list| self.hear(&Announcement::Changed(list)));
     }
 
     /// Takes note of who the session's latest request came from.
@@ -54,32 +57,32 @@ impl Announcer {
         self.interests.lock().stream.as_ref().is_some_and(Outbox::is_open)
     }
 
-    fn wants(&self, interests: &Interests, event: &Event<'_>) -> bool {
-        match event {
-            Event::Changed(_) => true,
-            Event::ResourceUpdated { upstream, uri, .. } => {
+    fn wants(&self, interests: &Interests, announcement: &Announcement<'_>) -> bool {
+        match announcement {
+            Announcement::Changed(_) => true,
+            Announcement::ResourceUpdated { upstream, uri, .. } => {
                 interests.subscriptions.iter().any(|(watched, it)| it.upstream == *upstream && covers(watched, uri))
                     && interests.visibility.as_ref().is_some_and(|visibility| visibility.shows(upstream, uri))
             }
-            Event::Log(params) => interests.log_level.map_or(self.is_sole, |level| level.admits(params)),
-            Event::ElicitationComplete(_) => self.is_sole,
+            Announcement::Log(params) => interests.log_level.map_or(self.is_sole, |level| level.admits(params)),
+            Announcement::ElicitationComplete(_) => self.is_sole,
         }
     }
 }
 
 impl Listener for Announcer {
-    fn hear(&self, event: &Event<'_>) {
+    fn hear(&self, announcement: &Announcement<'_>) {
         let mut interests = self.interests.lock();
-        if !self.wants(&interests, event) {
+        if !self.wants(&interests, announcement) {
             return;
         }
         // Many clients never open the GET stream, but do read the one that they are waiting on.
         let outbox = interests.stream.clone().filter(Outbox::is_open).or_else(|| self.in_flight.any_outbox());
         let is_told = outbox.is_some_and(|outbox| {
-            let (method, params) = notification(event);
+            let (method, params) = notification(announcement);
             outbox.send(Message::Notification { method: method.into(), params })
         });
-        if let Event::Changed(list) = event {
+        if let Announcement::Changed(list) = announcement {
             interests.untold[*list as usize] = !is_told;
         }
     }
@@ -96,14 +99,14 @@ fn covers(watched: &str, updated: &str) -> bool {
 }
 
 /// The method and params that tell a client of an event.
-pub(super) fn notification(event: &Event<'_>) -> (&'static str, Fields) {
-    let (method, mut params) = match *event {
-        Event::Changed(List::Tools) => ("notifications/tools/list_changed", Fields::new()),
-        Event::Changed(List::Prompts) => ("notifications/prompts/list_changed", Fields::new()),
-        Event::Changed(List::Resources) => ("notifications/resources/list_changed", Fields::new()),
-        Event::ResourceUpdated { params, .. } => ("notifications/resources/updated", params.clone()),
-        Event::Log(params) => ("notifications/message", params.clone()),
-        Event::ElicitationComplete(params) => ("notifications/elicitation/complete", params.clone()),
+pub(super) fn notification(announcement: &Announcement<'_>) -> (&'static str, Fields) {
+    let (method, mut params) = match *announcement {
+        Announcement::Changed(List::Tools) => ("notifications/tools/list_changed", Fields::new()),
+        Announcement::Changed(List::Prompts) => ("notifications/prompts/list_changed", Fields::new()),
+        Announcement::Changed(List::Resources) => ("notifications/resources/list_changed", Fields::new()),
+        Announcement::ResourceUpdated { params, .. } => ("notifications/resources/updated", params.clone()),
+        Announcement::Log(params) => ("notifications/message", params.clone()),
+        Announcement::ElicitationComplete(params) => ("notifications/elicitation/complete", params.clone()),
     };
     // That id is of our own stream from the upstream.
     params.meta_mut().remove(Key::SubscriptionId);

@@ -89,7 +89,7 @@ pub(super) async fn adapted(answer: Answer, method: &str, client: &Client) -> An
         }
         return Ok(result);
     }
-    if method != "server/discover" && result.view(Key::ResultType).is_some_and(|kind| kind.is_text("complete")) {
+    if method != "server/discover" && result.has_result_type("complete") {
         result.remove(Key::ResultType);
     }
     if is_cacheable {

@@ -9,7 +9,7 @@ use crate::model::{Caller, Client};
 use crate::runtime::Runtime;
 use crate::support::masking::excerpt;
 use crate::traces::Span;
-use crate::wire::{Answer, Fields, Json, JsonRef, Key};
+use crate::wire::{Answer, Fields, Json, Key};
 
 const MAX_SPAN_NAME_BYTES: usize = 128;
 const MAX_RECORDED_BYTES: usize = 1024;
@@ -54,7 +54,7 @@ impl Evidence {
         span.set("reeflex.agent.id", caller.agent.id.as_str());
         match answer {
             Err(error) => span.fail(&error.code.0.to_string()),
-            Ok(result) if result.view(Key::IsError).and_then(JsonRef::as_bool) == Some(true) => span.fail("tool_error"),
+            Ok(result) if result.is_tool_error() => span.fail("tool_error"),
             Ok(_) => {}
         }
     }

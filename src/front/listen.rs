@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::announcer::notification;
 use super::visibility::Visibility;
 use crate::back::{Listing, Need, Subscription};
-use crate::model::{Caller, Client, Event, List, Listener, LogLevel};
+use crate::model::{Announcement, Caller, Client, List, Listener, LogLevel};
 use crate::relay::{self, Relay};
 use crate::runtime::Runtime;
 use crate::support::limits;
@@ -84,18 +84,18 @@ impl Listen {
 }
 
 impl Listener for Listen {
-    fn hear(&self, event: &Event<'_>) {
-        let is_wanted = match event {
-            Event::Changed(List::Tools) => self.accepted.tools_list_changed == Some(true),
-            Event::Changed(List::Prompts) => self.accepted.prompts_list_changed == Some(true),
-            Event::Changed(List::Resources) => self.accepted.resources_list_changed == Some(true),
-            Event::ResourceUpdated { upstream, uri, .. } => {
+    fn hear(&self, announcement: &Announcement<'_>) {
+        let is_wanted = match announcement {
+            Announcement::Changed(List::Tools) => self.accepted.tools_list_changed == Some(true),
+            Announcement::Changed(List::Prompts) => self.accepted.prompts_list_changed == Some(true),
+            Announcement::Changed(List::Resources) => self.accepted.resources_list_changed == Some(true),
+            Announcement::ResourceUpdated { upstream, uri, .. } => {
                 self.watches(upstream, uri) && self.visibility.shows(upstream, uri)
             }
-            Event::Log(_) | Event::ElicitationComplete(_) => false,
+            Announcement::Log(_) | Announcement::ElicitationComplete(_) => false,
         };
         if is_wanted {
-            let (method, params) = notification(event);
+            let (method, params) = notification(announcement);
             self.notify(method, params);
         }
     }

@@ -5,18 +5,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
-use serde_json::json;
 
 use super::era::check_size_of_capabilities;
 use super::listen::listen;
+use super::params::{
+    RequestError, check_call, check_later_leg, check_request, check_tool_call, invalid, optional, required,
+    required_text,
+};
 use super::session::Session;
 use super::tasks::Tasks;
-use super::url_visits;
 use super::visibility::Visibility;
-use crate::back::{Listing, Need, Upstreams};
-use crate::hook::{Stamp, check_resource};
+use crate::back::{Listing, Need, Upstreams, Urgency};
+use crate::hook::{Refusal, Stamp, check_resource};
 use crate::model::{ArrivalNumber, Caller, Client, Era, LogLevel, ToolCall};
 use crate::relay::{self, Relay, merged};
+use crate::runtime::Slot;
 use crate::support::limits;
 use crate::support::offload::Effort;
 use crate::support::text::clip;
@@ -35,49 +38,7 @@ pub(super) struct Methods<'a> {
     pub arrival: ArrivalNumber,
 }
 
-/// Why a request gets an error.
-enum Problem {
-    /// Says which member is wrong, so that a model can put it right.
-    InvalidParams(String),
-    Other(RpcError),
-}
-
-impl<E: Into<RpcError>> From<E> for Problem {
-    fn from(error: E) -> Self {
-        Self::Other(error.into())
-    }
-}
-
-impl Problem {
-    fn into_error(self, method: &str) -> RpcError {
-        match self {
-            Self::Other(error) => error,
-            Self::InvalidParams(detail) => {
-                let message = format!("the params of {} are not valid: {detail}", clip(method, 256));
-                RpcError::ours(ErrorCode::INVALID_PARAMS, message).with_data(&json!({"detail": detail}))
-            }
-        }
-    }
-}
-
-type Outcome = Result<Fields, Problem>;
-
-fn invalid(key: Key, expected: &str) -> Problem {
-    Problem::InvalidParams(format!("`{}` must be {expected}", key.as_str()))
-}
-
-fn required(params: &Fields, key: Key, kind: Kind) -> Result<(), Problem> {
-    let expected = if kind == Kind::Object { "an object" } else { "a string" };
-    if params.has_a(key, kind) { Ok(()) } else { Err(invalid(key, expected)) }
-}
-
-fn optional(params: &Fields, key: Key, kind: Kind) -> Result<(), Problem> {
-    if params.has(key) { required(params, key, kind) } else { Ok(()) }
-}
-
-fn required_text(params: &Fields, key: Key) -> Result<Cow<'_, str>, Problem> {
-    params.text(key).ok_or_else(|| invalid(key, "a string"))
-}
+type Served = Result<Fields, RequestError>;
 
 impl Methods<'_> {
     pub(super) async fn answer(&self, method: &str, mut params: Fields) -> Answer {
@@ -99,7 +60,7 @@ impl Methods<'_> {
         // In the modern revision only the server decides on a task.
         call.task.take_if(|_| self.client.is_modern());
         let mut unanswered = None;
-        for _ in 0..relay::MAX_ROUNDS {
+        for _ in 0..limits::ROUNDS {
             let may_go_on = !self.client.is_modern() && runtime.snapshot().upstreams.may_ask_for_input();
             let next_leg = may_go_on.then(|| call.clone());
             let mut result = waiting::call_tool(runtime, self.caller, self.client, call).await?;
@@ -117,7 +78,7 @@ impl Methods<'_> {
         Err(Stamp::carry_to_error(unanswered.as_ref(), relay::too_many_rounds()))
     }
 
-    async fn answer_other(&self, method: &str, params: Fields) -> Outcome {
+    async fn answer_other(&self, method: &str, params: Fields) -> Served {
         let runtime = &self.session.runtime;
         match (method, self.client.era) {
             ("initialize", Era::Legacy) => self.initialize(&params).await,
@@ -156,7 +117,7 @@ impl Methods<'_> {
         }
     }
 
-    async fn initialize(&self, params: &Fields) -> Outcome {
+    async fn initialize(&self, params: &Fields) -> Served {
         let asked = required_text(params, Key::ProtocolVersion)?;
         let capabilities = params.get(Key::Capabilities).cloned().unwrap_or(Json::EMPTY_OBJECT);
         optional(params, Key::Capabilities, Kind::Object)?;
@@ -178,35 +139,39 @@ impl Methods<'_> {
         self.session.runtime.snapshot().upstreams.for_client(self.caller, self.client, need).await
     }
 
-    async fn list(&self, listing: Listing) -> Outcome {
-        let (_slot, upstreams) = (self.session.runtime.admit(self.caller)?, self.upstreams(Need::Items(listing)).await);
+    /// A place among the calls in flight, and the upstreams that may have items of this kind.
+    async fn admit(&self, listing: Listing) -> Result<(Slot, Arc<Upstreams>), Refusal> {
+        Ok((self.session.runtime.admit(self.caller)?, self.upstreams(Need::Items(listing)).await))
+    }
+
+    async fn list(&self, listing: Listing) -> Served {
+        let (_slot, upstreams) = self.admit(listing).await?;
         Ok(merged::items(&upstreams, listing, self.caller.clone(), self.client).await)
     }
 
-    async fn get_prompt(&self, mut params: Fields) -> Outcome {
+    async fn get_prompt(&self, mut params: Fields) -> Served {
         check_call(&params)?;
         params.keep_only(&[Key::Name, Key::Arguments, Key::InputResponses, Key::RequestState]);
-        let (_slot, upstreams) =
-            (self.session.runtime.admit(self.caller)?, self.upstreams(Need::Items(Listing::Prompts)).await);
+        let (_slot, upstreams) = self.admit(Listing::Prompts).await?;
         Ok(self.relay(&upstreams).get_prompt(params).await?)
     }
 
-    async fn read_resource(&self, mut params: Fields) -> Outcome {
+    async fn read_resource(&self, mut params: Fields) -> Served {
         required(&params, Key::Uri, Kind::String)?;
         check_later_leg(&params)?;
         params.keep_only(&[Key::Uri, Key::InputResponses, Key::RequestState]);
-        let (_slot, upstreams) =
-            (self.session.runtime.admit(self.caller)?, self.upstreams(Need::Items(Listing::Resources)).await);
+        let (_slot, upstreams) = self.admit(Listing::Resources).await?;
         let snapshot = self.session.runtime.snapshot();
         let is_file =
             |uri: &Cow<'_, str>| uri.trim_start().get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:"));
         if let Some(uri) = params.text(Key::Uri).filter(is_file) {
-            check_resource(&uri, &self.session.runtime.scene(&snapshot, self.caller, self.client).await)?;
+            let scene = self.session.runtime.scene(&snapshot, self.caller, self.client, Urgency::Ordinary).await;
+            check_resource(&uri, &scene)?;
         }
         Ok(self.relay(&upstreams).read_resource(params).await?)
     }
 
-    async fn complete(&self, mut params: Fields) -> Outcome {
+    async fn complete(&self, mut params: Fields) -> Served {
         params.keep_only(&[Key::Ref, Key::Argument, Key::Context]);
         let reference = params.remove(Key::Ref).unwrap_or(Json::EMPTY_OBJECT);
         let reference = Effort::scanning(reference.len()).spend(move || Fields::of(&reference)).await;
@@ -216,11 +181,11 @@ impl Methods<'_> {
         required(&params, Key::Argument, Kind::Object)?;
         optional(&params, Key::Context, Kind::Object)?;
         let listing = if reference.has(Key::Uri) { Listing::Templates } else { Listing::Prompts };
-        let (_slot, upstreams) = (self.session.runtime.admit(self.caller)?, self.upstreams(Need::Items(listing)).await);
+        let (_slot, upstreams) = self.admit(listing).await?;
         Ok(self.relay(&upstreams).complete(params, reference).await?)
     }
 
-    async fn subscribe(&self, params: &Fields) -> Outcome {
+    async fn subscribe(&self, params: &Fields) -> Served {
         let uri = params
             .text(Key::Uri)
             .filter(|uri| uri.len() <= limits::SMALL_MESSAGE_BYTES)
@@ -232,15 +197,14 @@ impl Methods<'_> {
                 RpcError::invalid_request(format!("a session's limit of {limit} subscriptions is reached")).into()
             );
         }
-        let (_slot, upstreams) =
-            (self.session.runtime.admit(self.caller)?, self.upstreams(Need::Items(Listing::Resources)).await);
+        let (_slot, upstreams) = self.admit(Listing::Resources).await?;
         let subscription = self.relay(&upstreams).subscribe(&uri).await?;
         interests.lock().visibility.get_or_insert_with(|| Visibility::new(&self.session.runtime, self.caller));
         interests.lock().subscriptions.insert(uri.into_owned(), subscription);
         Ok(Fields::new())
     }
 
-    async fn unsubscribe(&self, params: &Fields) -> Outcome {
+    async fn unsubscribe(&self, params: &Fields) -> Served {
         let uri = required_text(params, Key::Uri)?;
         let subscription = self.session.announcer.interests.lock().subscriptions.remove(&*uri);
         if let Some(subscription) = subscription {
@@ -253,7 +217,7 @@ impl Methods<'_> {
         Relay { upstreams, caller: self.caller, client: self.client }
     }
 
-    async fn set_log_level(&self, params: &Fields) -> Outcome {
+    async fn set_log_level(&self, params: &Fields) -> Served {
         let level =
             params.view(Key::Level).and_then(LogLevel::parse).ok_or_else(|| invalid(Key::Level, "a log level"))?;
         self.session.announcer.interests.lock().log_level = Some(level);
@@ -265,29 +229,4 @@ impl Methods<'_> {
         join_all(members.map(|member| member.upstream.set_log_level(lowest))).await;
         Ok(Fields::new())
     }
-}
-
-/// Checks what any request may have in its params.
-fn check_request(params: &mut Fields) -> Result<(), Problem> {
-    url_visits::take_answers(params)?;
-    // A `_meta` that is still there is not an object.
-    if params.has(Key::Meta) { Err(invalid(Key::Meta, "an object")) } else { Ok(()) }
-}
-
-fn check_tool_call(params: &Fields) -> Result<(), Problem> {
-    check_call(params)?;
-    optional(params, Key::Task, Kind::Object)
-}
-
-/// Checks the params of a call to a tool or a prompt.
-fn check_call(params: &Fields) -> Result<(), Problem> {
-    required(params, Key::Name, Kind::String)?;
-    optional(params, Key::Arguments, Kind::Object)?;
-    check_later_leg(params)
-}
-
-/// Checks what a later leg of a request adds to its params.
-fn check_later_leg(params: &Fields) -> Result<(), Problem> {
-    optional(params, Key::InputResponses, Kind::Object)?;
-    optional(params, Key::RequestState, Kind::String)
 }

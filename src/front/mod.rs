@@ -11,6 +11,7 @@ mod in_flight;
 mod listen;
 mod methods;
 mod nulls;
+mod params;
 mod request;
 mod session;
 mod standard_streams;

@@ -12,7 +12,7 @@ use crate::wire::bridge::RequestId;
 use crate::wire::{Answer, Fields, Key, Outbox, RpcError};
 
 /// What a transport knows about a request, beyond the message.
-pub(super) struct Arrival {
+pub(super) struct Delivery {
     pub number: ArrivalNumber,
     pub caller: Arc<Caller>,
     /// For all that belongs to the request and comes before its answer.
@@ -40,12 +40,12 @@ impl Request {
         id: RequestId,
         method: String,
         mut params: Fields,
-        arrival: Arrival,
+        delivery: Delivery,
     ) -> Result<Self, RpcError> {
         let (is_handshake, mut meta) = (is_handshake(&method, &params), params.take_meta());
         let has_shaken_hands = session.capabilities.lock().is_some();
         let era = if is_handshake { Era::Legacy } else { era_of(&method, &meta, has_shaken_hands)? };
-        if era == Era::Legacy && !arrival.one_way && method != "initialize" {
+        if era == Era::Legacy && !delivery.one_way && method != "initialize" {
             session.open();
         }
         let evidence = Evidence::begin(&session.runtime, &method, &params, &mut meta);
@@ -56,7 +56,7 @@ impl Request {
         {
             sole.stop_waiting();
         }
-        let client = session.client(meta, era, arrival.outbox, arrival.one_way, arrival.bearer);
+        let client = session.client(meta, era, delivery.outbox, delivery.one_way, delivery.bearer);
         let audience = session.runtime.audience();
         let capabilities = match era {
             Era::Legacy if audience.sole.is_some() => declared_in_handshake(&method, &params),
@@ -69,7 +69,7 @@ impl Request {
         if !session.in_flight.enter(&id, &client) {
             return Err(RpcError::invalid_request("a request with this id is still in flight"));
         }
-        let (caller, arrival) = (arrival.caller, arrival.number);
+        let (caller, arrival) = (delivery.caller, delivery.number);
         Ok(Self { client, session: session.clone(), caller, arrival, id, method, params, evidence })
     }
 

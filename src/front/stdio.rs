@@ -8,7 +8,7 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::request::{Arrival, Request};
+use super::request::{Delivery, Request};
 use super::session::Session;
 use super::standard_streams;
 use crate::model::ArrivalNumber;
@@ -126,14 +126,14 @@ impl Stdio {
         let (outbox, is_handshake) = (self.outbox.clone(), method == "initialize");
         let accepted = match self.session.runtime.snapshot().access.identify(None).await {
             Ok(caller) => {
-                let arrival = Arrival {
+                let delivery = Delivery {
                     number: ArrivalNumber::next(),
                     caller,
                     outbox: outbox.clone(),
                     one_way: false,
                     bearer: None,
                 };
-                Request::accept(&self.session, id.clone(), method, params, arrival)
+                Request::accept(&self.session, id.clone(), method, params, delivery)
             }
             Err(_) => Err(RpcError::invalid_request("the caller is not known")),
         };

@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::back::{Member, TaskRequest};
-use crate::gateway::{self, Resumption};
+use crate::gateway;
+use crate::hook::Resumption;
 use crate::model::{ArrivalNumber, Caller, Client, Failure, TASKS, Task, ToolCall};
 use crate::runtime::Runtime;
 use crate::wire::bridge::ErrorCode;
@@ -45,9 +46,9 @@ impl Tasks<'_> {
         }
     }
 
-    async fn find(&self, ticket: &str) -> Option<(Task, Member)> {
+    async fn find(&self, signed_id: &str) -> Option<(Task, Member)> {
         let snapshot = self.runtime.snapshot();
-        let task = snapshot.hook.task_key.task_of(ticket, &self.caller.agent)?;
+        let task = snapshot.hook.task_key.task_of(signed_id, &self.caller.agent)?;
         let member = snapshot.upstreams.settled_for(&task.terms.upstream, self.caller, self.client).await?;
         let fits =
             member.config.sha256 == task.terms.upstream_sha256 && task.terms.is_modern == self.client.is_modern();
@@ -60,7 +61,7 @@ impl Tasks<'_> {
         }
         let name = member.full_name(&task.terms.tool);
         let call = ToolCall { arrival, ..ToolCall::updating(Arc::new(task), name, params.remove(Key::InputResponses)) };
-        gateway::call_tool(self.runtime, self.caller, self.client, call, Resumption::default()).await.answer
+        gateway::call_tool(self.runtime, self.caller, self.client, call, Resumption::Fresh).await.answer
     }
 
     async fn relay(&self, request: TaskRequest, Task { id, terms }: Task, member: &Member) -> Answer {

@@ -1,6 +1,6 @@
-//! A legacy server's error that asks the user to visit some pages first, as a modern client must be told it.
+//! Translates a legacy server's error that asks the user to visit some pages first.
 //!
-//! The modern revision forbids that error. It has `input_required` in its place, and the client then tries again.
+//! The modern revision forbids that error. A modern client gets `input_required` in its place, and then tries again.
 
 use serde_json::{Map, Value, json};
 

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use tokio::task::JoinHandle;
 
-use super::also_sent;
-use super::assessment::{Assessment, Scene, assess};
-use super::envelope::fresh_meta;
-use super::stamp::Ran;
+use super::assessment::{Assessment, Scene, also_sent, assess};
+use super::nonce::fresh_meta;
+use super::reply::stamp::Ran;
+use super::resumption::Resumption;
 use super::tasks::TaskView;
 use crate::classify::{Class, Classifier};
 use crate::decision::{Agent, CoreError, Decision, Envelope, Facts, Hold, Leg, Mode, Ruling, Then, is_for_our_rule};
-use crate::model::{Client, Era, Mask, RoutedCall, TASKS, ToolCall};
+use crate::model::{Client, Destination, Era, Mask, RoutedCall, TASKS, ToolCall};
 use crate::rules::{Cause, Workspace};
 use crate::support::text::clip;
 use crate::traces::Span;
@@ -142,10 +142,25 @@ impl Case {
         }
     }
 
-    /// It starts again because this hold has been decided, perhaps through the client.
-    pub(crate) fn resume(&mut self, hold_id: String, is_from_chat: bool) {
-        self.has_waited = self.named_hold.as_ref() != Some(&hold_id);
-        (self.named_hold, self.is_decided_in_chat) = (Some(hold_id), is_from_chat);
+    /// Only an enforced call can be approved, so no other waits for the slow digest of its `destination`.
+    pub(crate) async fn bind_to(&mut self, destination: impl Future<Output = Destination>) {
+        if self.envelope.context.mode == Mode::Enforce {
+            let Destination { digest, description } = destination.await;
+            (self.envelope.target.destination, self.envelope.context.destination) = (Some(digest), description);
+        }
+    }
+
+    /// Takes in what has happened since the call's last pass. Returns a sentence to add if it is refused.
+    pub(crate) fn resume(&mut self, resumption: Resumption) -> Option<String> {
+        match resumption {
+            Resumption::Decided { hold_id, is_from_chat } => {
+                self.has_waited = self.named_hold.as_ref() != Some(&hold_id);
+                (self.named_hold, self.is_decided_in_chat) = (Some(hold_id), is_from_chat);
+                None
+            }
+            Resumption::Noted(note) => Some(note),
+            Resumption::Fresh | Resumption::Refused(_) | Resumption::Repeated => None,
+        }
     }
 
     /// The gateway's own rule, unless core had a reason of its own.

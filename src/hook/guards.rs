@@ -19,26 +19,26 @@ pub(super) struct Guards {
 }
 
 /// Keeps other calls to a tool with a cooldown waiting, until this one is dispatched or refused.
-pub(super) struct Clearance<'a> {
+pub(super) struct CooldownTurn<'a> {
     guards: &'a Guards,
-    pass: Option<(Arc<str>, Turn)>,
+    turn: Option<(Arc<str>, Turn)>,
 }
 
-impl Clearance<'_> {
+impl CooldownTurn<'_> {
     pub(super) fn dispatching(self) {
-        if let Some((tool, _turn)) = self.pass {
+        if let Some((tool, _turn)) = self.turn {
             self.guards.start_cooling(tool);
         }
     }
 }
 
 impl Guards {
-    pub(super) async fn check(&self, case: &Case) -> Result<Clearance<'_>, Refusal> {
+    pub(super) async fn check(&self, case: &Case) -> Result<CooldownTurn<'_>, Refusal> {
         admissible(case)?;
-        let Some(cooldown) = cooldown_of(case) else { return Ok(Clearance { guards: self, pass: None }) };
+        let Some(cooldown) = cooldown_of(case) else { return Ok(CooldownTurn { guards: self, turn: None }) };
         let turn = self.turns.take(&case.tool).await;
         self.has_cooled(case, cooldown)?;
-        Ok(Clearance { guards: self, pass: Some((case.tool.clone(), turn)) })
+        Ok(CooldownTurn { guards: self, turn: Some((case.tool.clone(), turn)) })
     }
 
     /// Logs what `check` would refuse, and returns that guard's name.

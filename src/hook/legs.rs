@@ -13,7 +13,7 @@ use crate::decision::canonical::sha256;
 use crate::decision::{Axes, Envelope, Leg, Then};
 use crate::model::TaskTerms;
 use crate::support::limits;
-use crate::wire::Json;
+use crate::wire::{Answer, Json, Key};
 
 const LIFETIME: Duration = Duration::from_secs(600);
 const MOST_EXPECTED: usize = 4 * limits::CALLS_IN_FLIGHT;
@@ -22,8 +22,17 @@ const MOST_EXPECTED: usize = 4 * limits::CALLS_IN_FLIGHT;
 pub(super) struct Legs(Mutex<VecDeque<ExpectedLeg>>);
 
 impl Legs {
-    /// Notes that the upstream has answered `case` with a request for input.
-    pub(super) fn expect(&self, case: &Case, request_state: Option<&Json>) {
+    /// Expects the next leg if the upstream has asked for input. A leg that was not sent may come again.
+    pub(super) fn note_end(&self, case: &mut Case, answer: &Answer) {
+        if let Some(asked) = answer.as_ref().ok().filter(|result| result.asks_for_input()) {
+            self.expect(case, asked.get(Key::RequestState));
+        }
+        if let Some(unsent) = case.continues.take().filter(|leg| case.dispatched_at.is_none() && !leg.key.is_empty()) {
+            self.put(unsent);
+        }
+    }
+
+    fn expect(&self, case: &Case, request_state: Option<&Json>) {
         let (earlier, approved) = (case.envelope.context.leg, case.is_approved());
         let leg = Leg { approved, round: earlier.map_or(1, |leg| leg.round) + 1 };
         let approved_meta = approved.then(|| case.own_meta.clone().unwrap_or(Json::EMPTY_OBJECT));
@@ -59,8 +68,7 @@ impl Legs {
         }
     }
 
-    /// Also for a leg that was taken but not sent, which may come again.
-    pub(super) fn put(&self, leg: ExpectedLeg) {
+    fn put(&self, leg: ExpectedLeg) {
         let mut expected = self.0.lock();
         expected.truncate(MOST_EXPECTED);
         expected.push_front(leg);

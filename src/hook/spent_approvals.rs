@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use super::case::Case;
-use super::reply::{Ending, has_run};
-use super::stamp::Ran;
+use super::ending::Ending;
+use super::reply::stamp::Ran;
 use crate::audit::Outcome;
 use crate::decision::Verdict;
 
@@ -19,9 +19,11 @@ impl SpentApprovals {
     pub(super) fn note(&self, case: &Case, ending: &Ending) {
         let Some(hold_id) = &case.envelope.approval.hold_id else { return };
         let ran = match (&case.decision, ending) {
-            (Some(decision), _) if decision.verdict == Verdict::Allow => has_run(ending),
+            (Some(decision), _) if decision.verdict == Verdict::Allow => ending.ran(),
             // Core's answer was not heard, so this call or a later one may be the one that spent it.
-            (None, Err(refusal)) if matches!(refusal.outcome, Outcome::Cancelled | Outcome::CoreUnavailable) => {
+            (None, Ending::Refused(refusal))
+                if matches!(refusal.outcome, Outcome::Cancelled | Outcome::CoreUnavailable) =>
+            {
                 self.0.lock().get(hold_id).copied().unwrap_or(Ran::Unknown)
             }
             _ => return,

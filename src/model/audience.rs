@@ -1,4 +1,4 @@
-//! The way from upstreams to clients for all that no single request caused.
+//! The clients that listen for what no single request caused, such as a changed list or a log message.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ impl List {
     pub(crate) const ALL: [Self; 3] = [Self::Tools, Self::Prompts, Self::Resources];
 }
 
-pub(crate) enum Event<'a> {
+pub(crate) enum Announcement<'a> {
     Changed(List),
     ResourceUpdated { upstream: &'a str, uri: &'a str, params: &'a Fields },
     Log(&'a Fields),
@@ -33,7 +33,7 @@ pub(crate) enum Event<'a> {
 /// A session, or a modern client's `subscriptions/listen`.
 pub(crate) trait Listener: Send + Sync {
     /// Must not wait, since every listener is told in turn.
-    fn hear(&self, event: &Event<'_>);
+    fn hear(&self, announcement: &Announcement<'_>);
 
     fn log_level(&self) -> Option<LogLevel>;
 }
@@ -68,7 +68,7 @@ pub(crate) struct Declaration {
 }
 
 #[derive(Default)]
-enum Arrival {
+enum Attendance {
     #[default]
     Awaited,
     /// It is modern, or there is no client at all.
@@ -78,7 +78,7 @@ enum Arrival {
 
 #[derive(Default)]
 pub(crate) struct SoleClient {
-    arrival: watch::Sender<Arrival>,
+    attendance: watch::Sender<Attendance>,
     /// Fires when an upstream starts to wait for the client.
     pub awaited: CancellationToken,
 }
@@ -120,9 +120,9 @@ impl Audience {
         })
     }
 
-    pub(crate) fn announce(&self, event: &Event<'_>) {
+    pub(crate) fn announce(&self, announcement: &Announcement<'_>) {
         let is_addressed = |joined: &&Joined| self.only.is_none() || self.only == joined.caller;
-        self.listeners.lock().values().filter(is_addressed).for_each(|joined| joined.listener.hear(event));
+        self.listeners.lock().values().filter(is_addressed).for_each(|joined| joined.listener.hear(announcement));
     }
 
     pub(crate) fn join(self: &Arc<Self>, listener: Arc<dyn Listener>, caller: Option<Agent>) -> Membership {
@@ -145,20 +145,26 @@ impl Drop for Membership {
 
 impl SoleClient {
     pub(crate) fn arrive(&self, client: Arc<Client>) {
-        self.arrival.send_replace(Arrival::Here(client));
+        self.attendance.send_replace(Attendance::Here(client));
     }
 
     /// Ends the wait for a client that can be asked, unless one has come.
     pub(crate) fn stop_waiting(&self) {
-        if matches!(*self.arrival.borrow(), Arrival::Awaited) {
-            self.arrival.send_replace(Arrival::CannotBeAsked);
+        if matches!(*self.attendance.borrow(), Attendance::Awaited) {
+            self.attendance.send_replace(Attendance::CannotBeAsked);
         }
     }
 
     pub(crate) async fn wait(&self) -> Option<Arc<Client>> {
         self.awaited.cancel();
-        match &*self.arrival.subscribe().wait_for(|arrival| !matches!(arrival, Arrival::Awaited)).await.ok()? {
-            Arrival::Here(client) => Some(client.clone()),
+        match &*self
+            .attendance
+            .subscribe()
+            .wait_for(|attendance| !matches!(attendance, Attendance::Awaited))
+            .await
+            .ok()?
+        {
+            Attendance::Here(client) => Some(client.clone()),
             _ => None,
         }
     }

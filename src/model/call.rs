@@ -1,44 +1,12 @@
-//! A tool call, and who makes it.
+//! A tool call, before and after it is routed.
 
 use std::sync::Arc;
 
 use super::arrival::ArrivalNumber;
 use super::task::Task;
 use crate::classify::Classifier;
-use crate::config::{Filter, Filters, ResourceFilter, UpstreamConfig};
-use crate::decision::{Agent, Envelope};
-use crate::support::offload::Effort;
+use crate::config::UpstreamConfig;
 use crate::wire::{Fields, Json, Key};
-
-/// Who is calling, and what they may see.
-#[derive(Debug)]
-pub(crate) struct Caller {
-    pub agent: Agent,
-    /// Those that its JWT lists, sorted.
-    pub groups: Arc<[String]>,
-    pub tools: Filter,
-    pub prompts: Filter,
-    pub resources: ResourceFilter,
-    /// It proved who it is with a token.
-    pub is_authenticated: bool,
-    /// If that token is a JWT, the other issuers that the gateway trusts. None of them may be shown it.
-    pub rival_issuers: Option<Vec<String>>,
-    /// Other identities can call this gateway too.
-    pub has_rivals: bool,
-}
-
-impl Caller {
-    /// One that is alone, and has shown no token.
-    pub(crate) fn new(agent: Agent, Filters { tools, prompts, resources }: Filters) -> Self {
-        let (groups, is_authenticated, rival_issuers, has_rivals) = Default::default();
-        Self { agent, groups, tools, prompts, resources, is_authenticated, rival_issuers, has_rivals }
-    }
-
-    /// Whose share of each limit its requests count against. A caller with no rivals may have it all.
-    pub(crate) fn shareholder(&self) -> Option<&str> {
-        self.has_rivals.then_some(&self.agent.id)
-    }
-}
 
 /// All of a `tools/call` that is judged. Any other member of its params, apart from `_meta`, goes nowhere.
 #[derive(Clone, Default)]
@@ -132,34 +100,4 @@ pub(crate) struct RoutedCall {
 pub(crate) struct Destination {
     pub digest: Arc<str>,
     pub description: Option<Arc<str>>,
-}
-
-impl Destination {
-    /// Only an enforced call can be approved.
-    pub(crate) fn bind(self, envelope: &mut Envelope) {
-        (envelope.target.destination, envelope.context.destination) = (Some(self.digest), self.description);
-    }
-}
-
-/// Rewrites whatever a call sends to its client, as an obligation demands.
-#[derive(Clone, Copy)]
-pub(crate) struct Mask {
-    /// For the call's result. `None` withholds it.
-    pub result: fn(&Fields) -> Option<Fields>,
-    /// For an error, and for the params of a notification or a question.
-    pub other: fn(&Fields) -> Fields,
-}
-
-impl Mask {
-    pub(crate) async fn over_result(self, result: Fields) -> Option<Fields> {
-        Effort::walking(result.len()).spend(move || (self.result)(&result)).await
-    }
-
-    /// With no mask, the fields stay as they are.
-    pub(crate) async fn over(mask: Option<Self>, fields: Fields) -> Fields {
-        match mask {
-            Some(mask) => Effort::walking(fields.len()).spend(move || (mask.other)(&fields)).await,
-            None => fields,
-        }
-    }
 }

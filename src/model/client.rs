@@ -1,4 +1,4 @@
-//! The way back to the client that made a request.
+//! The client that made a request: what it can do, and how to notify it or ask it something.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};

@@ -35,14 +35,14 @@ impl Failure {
         Self::Unavailable("a stop came after this call".into())
     }
 
+    /// Whether the request certainly did not run.
+    pub(crate) fn is_before_any_work(&self) -> bool {
+        matches!(self, Self::Unavailable(_) | Self::SessionExpired | Self::ToolChanged)
+    }
+
     /// For an agent, who must know whether it is safe to try again.
     pub(crate) fn for_a_call(&self) -> String {
-        match self {
-            Self::Unavailable(_) | Self::SessionExpired | Self::ToolChanged => {
-                format!("{self} -- this call did not run")
-            }
-            _ => self.to_string(),
-        }
+        if self.is_before_any_work() { format!("{self} -- this call did not run") } else { self.to_string() }
     }
 }
 

@@ -8,9 +8,11 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::discovery::IssuerMetadata;
-use super::grant::{CallerToken, Grant, form_for};
+use super::grant::{CallerToken, GrantType, form_for};
 use super::http::{client_for, get_json};
-use super::token_endpoint::{AuthMethod, ClientIdentity, Granted, TokenError, resource_indicator, time_to_renewal};
+use super::token_endpoint::{
+    AuthMethod, ClientIdentity, Granted, TokenError, client_secret_in, resource_indicator, time_to_renewal,
+};
 use crate::config::{OAuthSection, trusted_url};
 use crate::support::error::{Context, Error, Result};
 use crate::support::scalars::Switch;
@@ -23,12 +25,12 @@ pub(crate) struct ClientCredentials {
     config: OAuthSection,
     issuer: Url,
     resource: Option<String>,
-    grant: Grant,
+    grant: GrantType,
     /// Shared by the sources of all callers.
     endpoint: Arc<Mutex<Option<TokenEndpoint>>>,
     token: Mutex<Option<Token>>,
-    /// Held for the length of a fetch, so that concurrent callers share it.
-    fetcher: tokio::sync::Mutex<Fetcher>,
+    /// Held for the length of a fetch, so that concurrent callers share it. Then it has when that ended, and how.
+    last_fetch: tokio::sync::Mutex<Option<(Instant, Result<Secret>)>>,
 }
 
 struct Token {
@@ -46,32 +48,26 @@ struct TokenEndpoint {
     method: AuthMethod,
 }
 
-#[derive(Default)]
-struct Fetcher {
-    /// When the last fetch ended, and how.
-    last: Option<(Instant, Result<Secret>)>,
-}
-
 impl ClientCredentials {
-    pub(super) fn new(config: OAuthSection, resource: &Url, grant: Grant) -> Result<Self> {
+    pub(super) fn new(config: OAuthSection, resource: &Url, grant: GrantType) -> Result<Self> {
         let issuer = trusted_url(&config.issuer).map_err(|error| error.within(grant.section()))?;
         let resource = match config.resource.as_deref().map(str::parse) {
             // Some issuers refuse an exchange that names its target twice.
-            None if matches!(grant, Grant::Exchange(_)) && config.audience.is_some() => None,
+            None if matches!(grant, GrantType::Exchange(_)) && config.audience.is_some() => None,
             None | Some(Ok(Switch(true))) => Some(resource_indicator(resource)),
             Some(Ok(Switch(false))) => None,
             Some(Err(_)) => config.resource.clone(),
         };
-        let (endpoint, token, fetcher) = Default::default();
-        Ok(Self { config, issuer, resource, grant, endpoint, token, fetcher })
+        let (endpoint, token, last_fetch) = Default::default();
+        Ok(Self { config, issuer, resource, grant, endpoint, token, last_fetch })
     }
 
     /// A source with no token yet, which trades in this caller's.
     pub(super) fn exchanging(&self, caller: CallerToken) -> Self {
         let (config, issuer, resource) = (self.config.clone(), self.issuer.clone(), self.resource.clone());
-        let (grant, endpoint, (token, fetcher)) =
-            (Grant::Exchange(Some(caller)), self.endpoint.clone(), Default::default());
-        Self { config, issuer, resource, grant, endpoint, token, fetcher }
+        let (grant, endpoint, (token, last_fetch)) =
+            (GrantType::Exchange(Some(caller)), self.endpoint.clone(), Default::default());
+        Self { config, issuer, resource, grant, endpoint, token, last_fetch }
     }
 
     pub(super) async fn token(&self) -> Result<Secret> {
@@ -79,15 +75,15 @@ impl ClientCredentials {
             return Ok(token);
         }
         let asked_at = Instant::now();
-        let mut fetcher = self.fetcher.lock().await;
-        if let Some((_, shared)) = fetcher.last.as_ref().filter(|(ended_at, _)| *ended_at > asked_at) {
+        let mut last_fetch = self.last_fetch.lock().await;
+        if let Some((_, shared)) = last_fetch.as_ref().filter(|(ended_at, _)| *ended_at > asked_at) {
             return shared.clone();
         }
         let outcome = match self.fetch().await {
             Ok(token) => Ok(self.token.lock().insert(token).value.clone()),
             Err(error) => self.keep_old_token(error.within(format_args!("no OAuth token from {}", self.config.issuer))),
         };
-        fetcher.last = Some((Instant::now(), outcome.clone()));
+        *last_fetch = Some((Instant::now(), outcome.clone()));
         outcome
     }
 
@@ -124,9 +120,7 @@ impl ClientCredentials {
 
     async fn fetch(&self) -> Result<Token> {
         let name = &self.config.client_secret_env;
-        let secret = Secret::from_env(name).ok_or_else(|| {
-            Error::new(format!("{name} is not set")).with_hint(format!("set {name} to the OAuth client's secret"))
-        })?;
+        let secret = client_secret_in(name)?;
         let (subject, section) = (self.grant.subject()?, self.grant.section());
         let known = self.endpoint.lock().clone();
         let endpoint = match known {

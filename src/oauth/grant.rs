@@ -14,13 +14,13 @@ const ACCESS_TOKEN: &str = "urn:ietf:params:oauth:token-type:access_token";
 pub(crate) type CallerToken = Arc<Mutex<Secret>>;
 
 #[derive(Clone)]
-pub(super) enum Grant {
+pub(super) enum GrantType {
     ClientCredentials,
     /// RFC 8693. Over stdio and in commands no caller shows a token, so it comes from a variable.
     Exchange(Option<CallerToken>),
 }
 
-impl Grant {
+impl GrantType {
     /// The part of the config that asks for it.
     pub(super) fn section(&self) -> &'static str {
         match self {

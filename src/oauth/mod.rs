@@ -2,6 +2,7 @@
 
 mod claims;
 mod client_credentials;
+mod code_flow;
 mod discovery;
 mod grant;
 mod http;

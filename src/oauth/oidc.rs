@@ -1,19 +1,16 @@
 //! Learns who a person is from an OpenID provider: the code flow with PKCE, and a verified ID token.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use sha2::{Digest, Sha256};
 use tokio::sync::{OnceCell, Semaphore};
 use url::Url;
 
 use super::claims::Claims;
+use super::code_flow::{RedirectQuery, challenge_for, check_pkce, code_in, redeem_code};
 use super::discovery::IssuerMetadata;
 use super::http::{client_for, get_json, json_in};
 use super::jwt::{JwtVerifier, VerifiedToken};
-use super::login::{check_pkce, code_in};
-use super::token_endpoint::{AuthMethod, ClientIdentity, Granted};
+use super::token_endpoint::{ClientIdentity, Granted};
 use crate::config::{JwtConfig, OidcConfig, trusted_url};
 use crate::support::error::{Error, Result};
 use crate::support::http_client::describe;
@@ -84,7 +81,7 @@ impl OidcClient {
             .append_pair("scope", &self.scopes(&provider.metadata).join(" "))
             .append_pair("state", proofs.state.expose())
             .append_pair("nonce", proofs.nonce.expose())
-            .append_pair("code_challenge", &BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(proofs.verifier.expose())))
+            .append_pair("code_challenge", &challenge_for(&proofs.verifier))
             .append_pair("code_challenge_method", "S256")
             .extend_pairs((prompt == Prompt::Always).then_some(("prompt", "login")));
         Ok(link)
@@ -104,7 +101,7 @@ impl OidcClient {
     }
 
     /// `answer` is the query that the browser came back with. The caller has checked its `state`.
-    pub(crate) async fn person(&self, answer: &HashMap<String, String>, proofs: &SignInProofs) -> Result<Person> {
+    pub(crate) async fn person(&self, answer: &RedirectQuery, proofs: &SignInProofs) -> Result<Person> {
         let provider = self.provider().await?;
         let code = code_in(answer, &provider.metadata).map_err(|error| match error.hint() {
             Some(_) => error.with_hint("check console.oidc.scopes"),
@@ -126,18 +123,10 @@ impl OidcClient {
             ("code_verifier", proofs.verifier.expose()),
             ("redirect_uri", self.config.redirect_uri.as_str()),
         ];
-        let ask = async |method| {
-            let client =
-                ClientIdentity { id: self.config.client_id.clone(), secret: Some(self.secret.clone()), method };
-            client.request_token(&provider.token.1, &provider.token.0, &form).await
-        };
         let method = provider.metadata.method_for_a_secret();
-        let mut granted = ask(method).await;
-        // A provider may offer both ways and hold each client to one, which only a refusal tells us.
-        let may_want_the_form = method == AuthMethod::Basic && provider.metadata.lists(AuthMethod::Form);
-        if may_want_the_form && granted.as_ref().is_err_and(|error| error.blames_the_client()) {
-            granted = ask(AuthMethod::Form).await;
-        }
+        let mut client =
+            ClientIdentity { id: self.config.client_id.clone(), secret: Some(self.secret.clone()), method };
+        let granted = redeem_code(&mut client, &provider.metadata, &provider.token, &form).await;
         granted.map_err(|cause| {
             let error = Error::new(format!("the provider gave no token: {cause}"));
             if cause.blames_the_client() {

@@ -81,7 +81,7 @@ async fn a_token_is_renewed_early_and_serves_on_if_that_fails() {
         audience: None,
         resource: None,
     };
-    let source = ClientCredentials::new(config, &url, super::grant::Grant::ClientCredentials).unwrap();
+    let source = ClientCredentials::new(config, &url, super::grant::GrantType::ClientCredentials).unwrap();
     let first = source.token().await.unwrap();
     pass(500).await;
     assert_eq!(source.token().await.unwrap(), first);

@@ -141,6 +141,13 @@ impl Granted {
     }
 }
 
+pub(super) fn client_secret_in(variable: &str) -> Result<Secret, Error> {
+    let unset = || {
+        Error::new(format!("{variable} is not set")).with_hint(format!("set {variable} to the OAuth client's secret"))
+    };
+    Secret::from_env(variable).ok_or_else(unset)
+}
+
 /// A token is renewed a minute before its end, or half way there if that is later.
 pub(super) fn time_to_renewal(lifetime: Duration) -> Duration {
     lifetime - RENEWAL_MARGIN.min(lifetime / 2)

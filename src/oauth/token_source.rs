@@ -5,7 +5,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::client_credentials::ClientCredentials;
-use super::grant::{CallerToken, Grant};
+use super::grant::{CallerToken, GrantType};
 use super::login::{Account, SignIn};
 use crate::config::HttpConfig;
 use crate::support::error::Result;
@@ -21,7 +21,7 @@ impl TokenSource {
     /// `url` is that of `config`, expanded.
     pub(crate) fn of(config: &HttpConfig, url: &Url) -> Result<Option<Self>> {
         if let Some(oauth) = &config.oauth {
-            let grant = if config.exchanges_tokens { Grant::Exchange(None) } else { Grant::ClientCredentials };
+            let grant = if config.exchanges_tokens { GrantType::Exchange(None) } else { GrantType::ClientCredentials };
             return Ok(Some(Self::ClientCredentials(Arc::new(ClientCredentials::new(oauth.clone(), url, grant)?))));
         }
         Ok(Account::here(config)?.map(|account| Self::SignIn(SignIn::new(account))))

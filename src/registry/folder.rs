@@ -8,19 +8,20 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::record::{Record, VERSION};
 use crate::support::error::{Context, Result};
 use crate::support::neighbours::Neighbours;
+use crate::support::platform;
 use crate::support::secret::random_hex;
-use crate::support::{limits, platform};
+use crate::support::state_file::{self, Versioned};
 
 const ID_DIGITS: usize = 16;
 /// How long a process waits to make its files again. A new file would make an `rm -r` that is under way fail.
@@ -111,7 +112,7 @@ impl Folder {
 
     /// Tests with a shared lock, so that two of us who look at once do not take each other for the owner.
     pub(super) fn is_alive(&self, id: &str) -> io::Result<bool> {
-        match open_plain_file(&self.file(id, "lock"))?.try_lock_shared() {
+        match state_file::open(&self.file(id, "lock"))?.try_lock_shared() {
             Ok(()) => Ok(false),
             Err(TryLockError::WouldBlock) => Ok(true),
             Err(TryLockError::Error(cause)) => Err(cause),
@@ -151,13 +152,6 @@ impl Folder {
     }
 }
 
-#[derive(Serialize)]
-struct Versioned<'a, T> {
-    version: u32,
-    #[serde(flatten)]
-    content: &'a T,
-}
-
 pub(super) fn encode(content: &impl Serialize) -> io::Result<Vec<u8>> {
     Ok(serde_json::to_vec(&Versioned { version: VERSION, content })?)
 }
@@ -175,25 +169,14 @@ pub(super) fn read<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
 }
 
 pub(super) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open_plain_file(path)?.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    state_file::read(state_file::open(path)?)
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> io::Result<T> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: u32,
-    }
-    match serde_json::from_slice::<Header>(bytes)?.version {
+    match state_file::version_of(bytes)? {
         VERSION => Ok(serde_json::from_slice(bytes)?),
         other => Err(io::Error::other(format!("it has format version {other}, and this release reads {VERSION}"))),
     }
-}
-
-/// Opening a named pipe would wait for ever.
-fn open_plain_file(path: &Path) -> io::Result<File> {
-    if fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a file")) }
 }
 
 /// Private to this user, and named after its owner so that it is cleared away with the rest.

@@ -34,21 +34,21 @@ pub(super) struct Keeper {
     pub leaving: Receiver<()>,
 }
 
-/// What lasts until one of our files goes.
-struct Foothold {
+/// The lock and the watch, which are made again when one of our files goes.
+struct HeldFiles {
     lock: File,
     watcher: Option<RecommendedWatcher>,
 }
 
 impl Keeper {
     pub(super) fn run(self) {
-        let (mut foothold, mut retry) = (None, REMAKE_DELAY);
+        let (mut held, mut retry) = (None, REMAKE_DELAY);
         loop {
-            let pause = match self.keep_files(&mut foothold) {
+            let pause = match self.keep_files(&mut held) {
                 Ok(true) => {
                     retry = REMAKE_DELAY;
                     self.look_around();
-                    self.wait_for_change(foothold.as_ref());
+                    self.wait_for_change(held.as_ref());
                     SETTLE
                 }
                 Ok(false) => REMAKE_DELAY,
@@ -67,30 +67,30 @@ impl Keeper {
                 break;
             }
         }
-        drop(foothold);
+        drop(held);
         folder::remove(&self.folder.files_of(&self.id));
     }
 
     /// Returns false if someone has just removed one of our files. The next call then makes everything again.
-    fn keep_files(&self, foothold: &mut Option<Foothold>) -> io::Result<bool> {
-        let Some(Foothold { lock, .. }) = foothold.as_ref() else {
+    fn keep_files(&self, held: &mut Option<HeldFiles>) -> io::Result<bool> {
+        let Some(HeldFiles { lock, .. }) = held.as_ref() else {
             self.folder.create()?;
             // In this order: whoever finds the lock can read the record, and their request is noticed.
             self.write_record()?;
             let watcher = self.watch();
-            *foothold = Some(Foothold { lock: self.folder.take_lock(&self.id)?, watcher });
+            *held = Some(HeldFiles { lock: self.folder.take_lock(&self.id)?, watcher });
             return Ok(true);
         };
         let lock_path = self.folder.file(&self.id, "lock");
         let is_missing = !lock_path.exists() || !self.folder.file(&self.id, "json").exists();
         if is_missing || platform::is_replaced(lock, &lock_path) {
-            *foothold = None;
+            *held = None;
             return Ok(false);
         }
         match self.write_record() {
             // The folder has gone since we looked.
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                *foothold = None;
+                *held = None;
                 Ok(false)
             }
             written => written.map(|()| true),
@@ -124,8 +124,8 @@ impl Keeper {
         watching.inspect_err(|cause| tracing::info!("cannot watch {}, so it is polled: {cause}", place.display())).ok()
     }
 
-    fn wait_for_change(&self, foothold: Option<&Foothold>) {
-        if foothold.is_some_and(|foothold| foothold.watcher.is_some()) {
+    fn wait_for_change(&self, held: Option<&HeldFiles>) {
+        if held.is_some_and(|held| held.watcher.is_some()) {
             let _ = self.wakes.recv();
         } else {
             let _ = self.wakes.recv_timeout(POLL_INTERVAL);

@@ -9,14 +9,14 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-pub(crate) use introduction::introduction;
-pub(crate) use rounds::{MAX_ROUNDS, gather_input, too_many_rounds};
-
 use crate::back::{Member, Method, Subscription, Upstreams};
 use crate::model::{Caller, Client, Failure};
 use crate::support::text::clip;
 use crate::wire::bridge::ErrorCode;
 use crate::wire::{Answer, Fields, Key, Kind, RpcError};
+
+pub(crate) use introduction::introduction;
+pub(crate) use rounds::{gather_input, too_many_rounds};
 
 /// Each method takes params that have been checked, and that hold only the members which the protocol defines.
 pub(crate) struct Relay<'a> {
@@ -105,7 +105,7 @@ impl Relay<'_> {
     /// A complete result holds an array under `list`. A request for input is passed on only to a modern client.
     async fn in_rounds(&self, member: &Member, method: Method, mut params: Fields, list: Key) -> Answer {
         *self.client.relayed_to.lock() = Some(member.config.clone());
-        for _ in 0..MAX_ROUNDS {
+        for _ in 0..limits::ROUNDS {
             let mut result = holding(list, Kind::Array, self.forward(member, method, params.clone()).await?)?;
             if !result.asks_for_input() || self.client.is_modern() {
                 return Ok(result);

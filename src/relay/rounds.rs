@@ -2,14 +2,14 @@
 
 use crate::model::Client;
 use crate::support::budget::FROM_CLIENTS;
+use crate::support::limits::ROUNDS;
 use crate::support::offload::Effort;
 use crate::wire::{Fields, Json, JsonRef, JsonWriter, Key, RpcError};
 
-pub(crate) const MAX_ROUNDS: usize = crate::support::limits::ROUNDS;
 const MAX_QUESTIONS_A_ROUND: usize = 1000;
 
 pub(crate) fn too_many_rounds() -> RpcError {
-    RpcError::internal(format_args!("the upstream still answered input_required after {MAX_ROUNDS} rounds"))
+    RpcError::internal(format_args!("the upstream still answered input_required after {ROUNDS} rounds"))
 }
 
 /// One member of `inputRequests`.

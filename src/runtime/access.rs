@@ -40,7 +40,7 @@ pub(crate) enum Denial {
 }
 
 #[derive(Default)]
-pub(crate) struct Access {
+pub(crate) struct AccessControl {
     clients: Vec<(Secret, Arc<Caller>)>,
     issuers: Vec<JwtVerifier>,
     groups: Option<Groups>,
@@ -48,7 +48,7 @@ pub(crate) struct Access {
     shared: Option<Arc<Caller>>,
 }
 
-impl Access {
+impl AccessControl {
     pub(super) fn new(config: &Config, front: &Front, earlier: Option<&Self>) -> Result<Self> {
         let shared_by_all =
             |agent| Self { shared: Some(Arc::new(Caller::new(agent, Filters::default()))), ..Self::default() };

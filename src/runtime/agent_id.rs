@@ -3,20 +3,20 @@
 //! It starts as a digest of the host's name and the config's real path. It is then kept in the state folder, under the
 //! config's path as it was given, so that a new host name or a swapped link loses nothing.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, Endpoint};
 use crate::decision::canonical::sha256;
-use crate::support::platform;
+use crate::support::state_file;
 use crate::support::text::clip;
 
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Kept {
+struct KeptId {
     version: u32,
     id: String,
 }
@@ -54,15 +54,12 @@ fn file_of(config: &Config) -> Option<PathBuf> {
 }
 
 fn read(file: &Path) -> Option<String> {
-    let Kept { id, .. } = serde_json::from_slice(&std::fs::read(file).ok()?).ok()?;
+    let KeptId { id, .. } = serde_json::from_slice(&std::fs::read(file).ok()?).ok()?;
     Some(id).filter(|id| !id.trim().is_empty())
 }
 
 fn write(file: &Path, id: &str) -> io::Result<()> {
-    let folder = file.parent().unwrap_or(file);
-    platform::create_private_folder(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(&serde_json::to_vec(&Kept { version: VERSION, id: id.to_owned() })?)?;
-    draft.persist(file)?;
+    let kept = KeptId { version: VERSION, id: id.to_owned() };
+    state_file::draft(file.parent().unwrap_or(file), &kept)?.persist(file)?;
     Ok(())
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::access::{Access, Front};
+use super::access::{AccessControl, Front};
 use super::certificate::Certificate;
 use super::reload::{Basis, Loaded};
 use super::rule_warnings::rule_warnings;
+use super::start_up_warnings::{log_exemptions, log_misfits};
 use super::{protected, workspace};
 use crate::approver::notices::{Deliveries, Notifier};
 use crate::audit::{AuditLog, Rotation, Signer};
@@ -17,7 +18,6 @@ use crate::decision::Mode;
 use crate::hook::{Hook, Journal, Judge, Memory, TaskKey};
 use crate::model::Caller;
 use crate::rules::Surroundings;
-use crate::runtime::open_core::{open_core, open_core_even_if_down};
 use crate::support::error::{Error, Result};
 use crate::support::metrics::Metrics;
 use crate::support::scalars::Switch;
@@ -38,7 +38,7 @@ pub(super) struct Foundation {
 
 pub(crate) struct Snapshot {
     pub config: Config,
-    pub access: Access,
+    pub access: AccessControl,
     pub upstreams: Arc<Upstreams>,
     pub hook: Arc<Hook>,
     pub notifier: Notifier,
@@ -57,7 +57,7 @@ impl Snapshot {
         let mappings = &basis.mappings;
         config.unfilled_name.clone().map_or(Ok(()), Err)?;
         check_state_dir(&config, earlier)?;
-        let access = Access::new(&config, &foundation.front, earlier.map(|earlier| &earlier.access))?;
+        let access = AccessControl::new(&config, &foundation.front, earlier.map(|earlier| &earlier.access))?;
         let certificate = certificate(&config, &foundation.front, earlier)?;
         for warning in config.upstreams.iter().flat_map(|upstream| upstream.unexpanded_values()) {
             tracing::warn!("{warning}");
@@ -70,19 +70,7 @@ impl Snapshot {
                 Some(same) => same.signer.clone(),
                 None => Arc::new(Signer::new(config.audit.signing_key_env.as_deref())?),
             };
-        let rotation = |config: &Config| Rotation::new(config.audit.max_mb, config.audit.keep);
-        let is_same_file =
-            |other: &Config| other.audit.path == config.audit.path && rotation(other) == rotation(&config);
-        let audit =
-            match earlier.filter(|earlier| is_same_file(&earlier.config) && Arc::ptr_eq(&earlier.signer, &signer)) {
-                Some(same) => same.hook.journal.audit.clone(),
-                None => match &config.audit.path {
-                    Some(path) => Some(Arc::new(
-                        AuditLog::open(path, rotation(&config), signer.clone(), foundation.metrics.clone()).await?,
-                    )),
-                    None => None,
-                },
-            };
+        let audit = audit_log(&config, &signer, foundation, earlier).await?;
         let judge = judge(&config, signer.clone(), earlier)?;
         if config.mode == Mode::Enforce {
             judge.start_learning_holds();
@@ -134,7 +122,9 @@ impl Snapshot {
     }
 
     pub(super) fn reopen_audit_file(&self) {
-        self.hook.journal.audit.iter().for_each(|audit| audit.reopen());
+        if let Some(audit) = &self.hook.journal.audit {
+            audit.reopen();
+        }
     }
 
     pub(crate) fn upstream_names(&self) -> String {
@@ -160,6 +150,23 @@ fn certificate(config: &Config, front: &Front, earlier: Option<&Snapshot>) -> Re
         return Err(Error::new("service.tls cannot be added or removed by a reload; restart the gateway"));
     }
     Certificate::for_front(files, front, earlier.and_then(|earlier| earlier.certificate.as_ref()))
+}
+
+/// The file stays open through a reload that changes nothing about it.
+async fn audit_log(
+    config: &Config,
+    signer: &Arc<Signer>,
+    foundation: &Foundation,
+    earlier: Option<&Snapshot>,
+) -> Result<Option<Arc<AuditLog>>> {
+    let rotation = |config: &Config| Rotation::new(config.audit.max_mb, config.audit.keep);
+    let is_same_file = |other: &Config| other.audit.path == config.audit.path && rotation(other) == rotation(config);
+    if let Some(same) = earlier.filter(|earlier| is_same_file(&earlier.config) && Arc::ptr_eq(&earlier.signer, signer))
+    {
+        return Ok(same.hook.journal.audit.clone());
+    }
+    let Some(path) = &config.audit.path else { return Ok(None) };
+    Ok(Some(Arc::new(AuditLog::open(path, rotation(config), signer.clone(), foundation.metrics.clone()).await?)))
 }
 
 fn has_custom_policy(config: &Config) -> bool {
@@ -191,36 +198,5 @@ fn judge(config: &Config, signer: Arc<Signer>, earlier: Option<&Snapshot>) -> Re
             signer,
             earlier.map(|earlier| &earlier.hook.judge),
         )),
-    }
-}
-
-fn log_exemptions(upstreams: &Upstreams) {
-    for member in &upstreams.members {
-        for tool in member.settings.mapping.iter().flat_map(|mapping| mapping.observe_only_tools()) {
-            let key = if member.is_stop(tool) { "stop: true" } else { "mode: observe" };
-            tracing::warn!(
-                "tool '{}' is exempt from enforcement: its mapping says `{key}`, so it is recorded but never blocked",
-                member.full_name(tool)
-            );
-        }
-    }
-}
-
-/// Each as soon as its upstream has listed its tools, which for an optional one may be after the gateway has started.
-fn log_misfits(upstreams: &Arc<Upstreams>, config: &Config) {
-    let clients = Arc::new(config.clients.clone());
-    for member in upstreams.members.iter().cloned() {
-        // Weak, because the upstream may come up only after a reload, or never.
-        let (upstreams, clients) = (Arc::downgrade(upstreams), clients.clone());
-        tokio::spawn(async move {
-            member.upstream.first_listed().await;
-            let Some(upstreams) = upstreams.upgrade() else { return };
-            if let Some(misfit) = member.misfit() {
-                tracing::warn!("{}; {}", misfit.message, misfit.hint);
-            }
-            for fault in member.lost_stops(&*upstreams.catalog().await, &clients) {
-                tracing::warn!("{fault}; {}", fault.hint().unwrap_or_default());
-            }
-        });
     }
 }

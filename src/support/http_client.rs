@@ -27,7 +27,7 @@ pub(crate) fn builder_for(peer: &Url) -> ClientBuilder {
 }
 
 /// Whether `peer` is reached with neither TLS nor a proxy.
-pub(crate) fn is_plain_loopback(peer: &Url) -> bool {
+fn is_plain_loopback(peer: &Url) -> bool {
     peer.scheme() == "http" && is_loopback(peer)
 }
 

@@ -13,4 +13,5 @@ pub(crate) mod platform;
 pub(crate) mod scalars;
 pub(crate) mod secret;
 pub(crate) mod shares;
+pub(crate) mod state_file;
 pub(crate) mod text;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 
 /// Takes a scalar's own text, so that an error points at its line.
-fn parse_scalar<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
+pub(crate) fn parse_scalar<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
     deserializer: D,
     expected: &'static str,
 ) -> Result<T, D::Error> {

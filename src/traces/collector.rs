@@ -9,23 +9,23 @@ use http::{Request, Response};
 use opentelemetry_http::{HttpClient, HttpError};
 use tokio::runtime::{Builder, Runtime};
 
-use super::settings::Settings;
+use super::settings::ExportSettings;
 use crate::support::http_client::{builder_for, describe};
 
-pub(super) struct Collector {
-    settings: Settings,
+pub(super) struct CollectorClient {
+    settings: ExportSettings,
     /// Made on the SDK's thread, which has no runtime, so that the thread that serves calls does none of this work.
     connector: OnceLock<Result<(Runtime, reqwest::Client), String>>,
     is_failing: AtomicBool,
 }
 
-impl Collector {
-    pub(super) fn new(settings: Settings) -> Self {
+impl CollectorClient {
+    pub(super) fn new(settings: ExportSettings) -> Self {
         Self { settings, connector: OnceLock::new(), is_failing: AtomicBool::new(false) }
     }
 
     fn post(&self, request: Request<Bytes>) -> Result<Response<Bytes>, String> {
-        let Settings { endpoint, timeout } = &self.settings;
+        let ExportSettings { endpoint, timeout } = &self.settings;
         let connector = self.connector.get_or_init(|| {
             let runtime = Builder::new_current_thread().enable_all().build().map_err(|cause| cause.to_string())?;
             // The runtime sleeps between batches, so it would not notice that a kept connection had closed.
@@ -44,7 +44,7 @@ impl Collector {
 }
 
 #[async_trait]
-impl HttpClient for Collector {
+impl HttpClient for CollectorClient {
     async fn send_bytes(&self, request: Request<Bytes>) -> Result<Response<Bytes>, HttpError> {
         let posted = self.post(request);
         let problem = match &posted {
@@ -61,8 +61,8 @@ impl HttpClient for Collector {
     }
 }
 
-impl std::fmt::Debug for Collector {
+impl std::fmt::Debug for CollectorClient {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("Collector")
+        formatter.write_str("CollectorClient")
     }
 }

@@ -18,8 +18,8 @@ use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::{SdkTracer, SdkTracerProvider};
 
-use self::collector::Collector;
-use self::settings::Settings;
+use self::collector::CollectorClient;
+use self::settings::ExportSettings;
 pub(crate) use self::span::Span;
 
 const NAME: &str = "reeflex-mcp";
@@ -34,16 +34,16 @@ pub(crate) struct Traces {
 impl Traces {
     /// A bad value only leaves traces off: the variables may have been meant for the program that started us.
     pub(crate) fn from_environment() -> Option<Self> {
-        let started = Settings::from_environment().and_then(|settings| settings.map(Self::start).transpose());
+        let started = ExportSettings::from_environment().and_then(|settings| settings.map(Self::start).transpose());
         started.inspect_err(|problem| tracing::warn!("traces are off: {problem}")).ok()?
     }
 
-    fn start(settings: Settings) -> Result<Self, String> {
+    fn start(settings: ExportSettings) -> Result<Self, String> {
         let exporter = SpanExporter::builder().with_http().with_protocol(Protocol::HttpBinary);
         let exporter = exporter.with_endpoint(settings.endpoint.as_str()).with_timeout(settings.timeout);
         let origin = settings.endpoint.origin().ascii_serialization();
         let exporter =
-            exporter.with_http_client(Collector::new(settings)).build().map_err(|cause| cause.to_string())?;
+            exporter.with_http_client(CollectorClient::new(settings)).build().map_err(|cause| cause.to_string())?;
         let provider = SdkTracerProvider::builder().with_resource(resource()).with_batch_exporter(exporter).build();
         tracing::info!("sending traces to {origin}");
         Ok(Self { tracer: provider.tracer(NAME), provider })

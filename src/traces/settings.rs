@@ -8,12 +8,12 @@ use url::Url;
 const USUAL_COLLECTOR: &str = "http://localhost:4318";
 const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub(super) struct Settings {
+pub(super) struct ExportSettings {
     pub endpoint: Url,
     pub timeout: Duration,
 }
 
-impl Settings {
+impl ExportSettings {
     /// `None` if nothing asks for traces. The error never quotes the endpoint, which may hold a key.
     pub(super) fn from_environment() -> Result<Option<Self>, String> {
         let (endpoint, exporters) = (exporter_variable("ENDPOINT"), variable("OTEL_TRACES_EXPORTER"));

@@ -13,10 +13,10 @@ use tokio::time::Instant;
 
 use self::chat::Heard;
 use self::watch::{Wake, Watch};
-use crate::gateway::{self, Attempt, Resumption};
-use crate::hook::Refusal;
+use crate::gateway;
+use crate::hook::{Refusal, Resumption};
 use crate::model::{Caller, Client, ToolCall};
-use crate::runtime::Runtime;
+use crate::runtime::{Pass, Runtime};
 use crate::support::limits;
 use crate::support::secret::Secret;
 use crate::wire::{Answer, Key};
@@ -33,19 +33,18 @@ pub(crate) async fn call_tool(runtime: &Runtime, caller: &Arc<Caller>, client: &
     if may_stay_open || chat::answers_our_form(&call) {
         return Box::pin(call_and_wait(runtime, caller.clone(), client, call)).await;
     }
-    gateway::call_tool(runtime, caller, client, call, Resumption::default()).await.answer
+    gateway::call_tool(runtime, caller, client, call, Resumption::Fresh).await.answer
 }
 
 async fn call_and_wait(runtime: &Runtime, mut caller: Arc<Caller>, client: &Arc<Client>, mut call: ToolCall) -> Answer {
-    let (arrived, mut was_asked, mut resumption) =
-        (Instant::now(), chat::answers_our_form(&call), Resumption::default());
+    let (arrived, mut was_asked, mut resumption) = (Instant::now(), chat::answers_our_form(&call), Resumption::Fresh);
     if was_asked {
         let (heard, hold_id) = chat::take_answer(runtime, &caller, &mut call).await;
         resumption = after_answer(heard, hold_id);
     }
     loop {
         let reloads = runtime.reloads();
-        let Attempt { answer, hold_id, ticket } =
+        let Pass { answer, hold_id, ticket } =
             gateway::call_tool(runtime, &caller, client, call.clone(), resumption).await;
         let Some(hold_id) = hold_id else { return answer };
         let Some(_place) = runtime.waiting_room.enter(caller.shareholder(), call.len() + client.meta.len()) else {
@@ -58,9 +57,8 @@ async fn call_and_wait(runtime: &Runtime, mut caller: Arc<Caller>, client: &Arc<
         let mut wake = match form {
             Some(form) if client.is_modern() => {
                 let mut question = chat::input_required(runtime, &caller, call, hold_id, &form).await;
-                question
-                    .meta_mut()
-                    .set(Key::Reeflex, answer.ok().and_then(|mut held| held.meta_mut().remove(Key::Reeflex)));
+                let stamp = answer.ok().and_then(|mut held| held.meta_mut().remove(Key::Reeflex));
+                question.meta_mut().set(Key::Reeflex, stamp);
                 return Ok(question);
             }
             Some(form) => {
@@ -76,31 +74,26 @@ async fn call_and_wait(runtime: &Runtime, mut caller: Arc<Caller>, client: &Arc<
         }
         resumption = match wake {
             Wake::Over => return answer,
-            Wake::Decided => Resumption { hold_id: Some(hold_id), ..Resumption::default() },
+            Wake::Decided => Resumption::Decided { hold_id, is_from_chat: false },
             Wake::Answered(heard) => after_answer(heard, hold_id),
-            Wake::Reloaded => Resumption::default(),
-            Wake::Overtaken => Resumption { refusal: Some(Refusal::overtaken()), ..Resumption::default() },
+            Wake::Reloaded => Resumption::Fresh,
+            Wake::Overtaken => Resumption::Refused(Refusal::overtaken()),
         };
 
         let access = &runtime.snapshot().access;
         match access.identify(client.bearer.as_ref().map(Secret::expose)).await {
             Ok(identified) => caller = identified,
-            Err(_) => resumption.refusal = Some(Refusal::unidentified()),
+            Err(_) => resumption = Resumption::Refused(Refusal::unidentified()),
         }
     }
 }
 
 fn after_answer(heard: Heard, hold_id: String) -> Resumption {
     match heard {
-        Heard::Nothing => Resumption::default(),
-        Heard::Decided { is_from_chat } => Resumption { hold_id: Some(hold_id), is_from_chat, ..Resumption::default() },
+        Heard::Nothing => Resumption::Fresh,
+        Heard::Decided { is_from_chat } => Resumption::Decided { hold_id, is_from_chat },
         // Whatever else is on record, a request that carries a no is not sent.
-        Heard::Lost { is_a_rejection: true, why } => {
-            Resumption { refusal: Some(Refusal::rejected_off_the_record(&why)), ..Resumption::default() }
-        }
-        Heard::Lost { why, .. } => Resumption {
-            note: Some(format!("The answer in the chat was not recorded: {why}.")),
-            ..Resumption::default()
-        },
+        Heard::Lost { is_a_rejection: true, why } => Resumption::Refused(Refusal::rejected_off_the_record(&why)),
+        Heard::Lost { why, .. } => Resumption::Noted(format!("The answer in the chat was not recorded: {why}.")),
     }
 }

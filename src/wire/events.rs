@@ -34,7 +34,7 @@ enum Field {
 
 /// How far into a line the reader is.
 #[derive(Clone, Copy)]
-enum Place {
+enum LinePart {
     Name,
     /// Just behind the colon, where one space is dropped.
     ValueStart(Field),
@@ -42,7 +42,7 @@ enum Place {
 }
 
 pub(crate) struct EventReader {
-    place: Place,
+    part: LinePart,
     /// The name so far, and then the value of any field but the data.
     word: Vec<u8>,
     /// The last line ended in CR, so an LF that comes next ends no other.
@@ -58,7 +58,7 @@ pub(crate) struct EventReader {
 impl EventReader {
     pub(crate) fn new(data: Collector) -> Self {
         Self {
-            place: Place::Name,
+            part: LinePart::Name,
             word: Vec::new(),
             after_return: false,
             head: Sse::default(),
@@ -120,23 +120,23 @@ impl EventReader {
     }
 
     async fn continue_line(&mut self, mut text: &[u8]) -> Result<(), Unreadable> {
-        if let Place::Name = self.place {
+        if let LinePart::Name = self.part {
             let colon = memchr::memchr(b':', text);
             let name = &text[..colon.unwrap_or(text.len())];
             self.word.extend(name.iter().take(NAME_BYTES.saturating_sub(self.word.len())));
             let Some(colon) = colon else { return Ok(()) };
-            (self.place, text) = (Place::ValueStart(self.end_name().await?), &text[colon + 1..]);
+            (self.part, text) = (LinePart::ValueStart(self.end_name().await?), &text[colon + 1..]);
         }
-        if let (Place::ValueStart(field), [_, ..]) = (self.place, text) {
-            (self.place, text) = (Place::Value(field), text.strip_prefix(b" ").unwrap_or(text));
+        if let (LinePart::ValueStart(field), [_, ..]) = (self.part, text) {
+            (self.part, text) = (LinePart::Value(field), text.strip_prefix(b" ").unwrap_or(text));
         }
-        match self.place {
-            Place::Value(Field::Data) => self.push_data(text).await?,
-            Place::Value(Field::Other) | Place::ValueStart(_) | Place::Name => {}
-            Place::Value(_) if self.word.len() + text.len() > limits::SMALL_MESSAGE_BYTES => {
+        match self.part {
+            LinePart::Value(Field::Data) => self.push_data(text).await?,
+            LinePart::Value(Field::Other) | LinePart::ValueStart(_) | LinePart::Name => {}
+            LinePart::Value(_) if self.word.len() + text.len() > limits::SMALL_MESSAGE_BYTES => {
                 return Err(Unreadable::TooLong);
             }
-            Place::Value(_) => self.word.extend_from_slice(text),
+            LinePart::Value(_) => self.word.extend_from_slice(text),
         }
         Ok(())
     }
@@ -161,10 +161,10 @@ impl EventReader {
     }
 
     async fn end_line(&mut self) -> Result<Option<StreamEvent>, Unreadable> {
-        let field = match std::mem::replace(&mut self.place, Place::Name) {
-            Place::Name if self.name().is_empty() => return Ok(self.end_event()),
-            Place::Name => self.end_name().await?,
-            Place::ValueStart(field) | Place::Value(field) => field,
+        let field = match std::mem::replace(&mut self.part, LinePart::Name) {
+            LinePart::Name if self.name().is_empty() => return Ok(self.end_event()),
+            LinePart::Name => self.end_name().await?,
+            LinePart::ValueStart(field) | LinePart::Value(field) => field,
         };
         let value = String::from_utf8_lossy(&self.word).into_owned();
         self.word.clear();

@@ -98,29 +98,9 @@ impl Fields {
         self.view(key).is_none_or(|value| value.is(kind))
     }
 
-    /// Whether this result is the first leg of a call that goes on once the client has answered.
-    pub(crate) fn asks_for_input(&self) -> bool {
-        self.view(Key::ResultType).is_some_and(|kind| kind.is_text("input_required"))
-    }
-
-    /// If this result of a call is a task in the place of an outcome, the task's id.
-    pub(crate) fn created_task(&self) -> Option<Cow<'_, str>> {
-        match self.view(Key::ResultType).is_some_and(|kind| kind.is_text("task")) {
-            true => self.text(Key::TaskId),
-            false => self.view(Key::Task).filter(|_| !self.has(Key::Content))?.get("taskId")?.as_text(),
-        }
-    }
-
     /// The id of the legacy task that this message belongs to.
     pub(crate) fn related_task(&self) -> Option<Cow<'_, str>> {
         self.meta().view(Key::RelatedTask)?.get("taskId")?.as_text()
-    }
-
-    /// It must say what the client is to answer, or what it is to send back.
-    pub(crate) fn is_valid_request_for_input(&self) -> bool {
-        (self.has(Key::InputRequests) || self.has(Key::RequestState))
-            && self.may_have_a(Key::InputRequests, Kind::Object)
-            && self.may_have_a(Key::RequestState, Kind::String)
     }
 
     /// Sets a member, or with `None` removes it.

@@ -90,14 +90,14 @@ impl Message {
     pub(crate) fn encode(self) -> Encoded {
         let mut out = Encoded::new();
         out.push(br#"{"jsonrpc":"2.0""#);
-        let id = match &self {
-            Self::Request { id, .. } => Some(Some(id)),
-            Self::Reply { id, .. } => Some(id.as_ref()),
-            Self::Notification { .. } => None,
-        };
-        if let Some(id_or_null) = id {
+        let mut push_id = |id: Option<&RequestId>| {
             out.push(br#","id":"#);
-            out.push_json(&id_or_null);
+            out.push_json(&id);
+        };
+        match &self {
+            Self::Request { id, .. } => push_id(Some(id)),
+            Self::Reply { id, .. } => push_id(id.as_ref()),
+            Self::Notification { .. } => {}
         }
         match self {
             Self::Request { method, params, .. } | Self::Notification { method, params } => {

@@ -19,6 +19,7 @@ mod outbox;
 mod outline;
 #[cfg(test)]
 mod properties;
+mod results;
 mod rpc_error;
 mod schema;
 mod tool;

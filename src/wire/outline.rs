@@ -61,7 +61,7 @@ impl Outline {
         self.id.is_some() && (self.has_method || self.is_reply())
     }
 
-    pub(crate) fn feed(&mut self, bytes: &[u8]) {
+    pub(super) fn feed(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             if self.finished {
                 return;

@@ -42,19 +42,19 @@ impl Tool {
     /// `None` if the definition is not valid.
     pub(crate) fn read(definition: JsonRef<'_>) -> Option<Self> {
         let definition = definition.without_repeats();
-        let mut reading = Reading::default();
+        let mut found = Findings::default();
         let mut body = JsonWriter::with_capacity(definition.len() + 40);
-        body.object(|body| reading.copy(definition.view(), body))?;
-        let (body, hints) = (body.finish(), reading.hints.unwrap_or_default());
+        body.object(|body| found.copy(definition.view(), body))?;
+        let (body, hints) = (body.finish(), found.hints.unwrap_or_default());
         let mirrors = Mirror::all_in(body.view().get("inputSchema")?);
         let says_ui = |meta: &JsonRef<'_>| meta.get("ui").or(meta.get(FLAT_PAGE_KEY)).is_some();
         Some(Self {
-            name: reading.name.filter(|name| !name.is_empty())?.into_owned(),
+            name: found.name.filter(|name| !name.is_empty())?.into_owned(),
             read_only_hint: hints.read_only_hint,
             destructive_hint: hints.destructive_hint,
             mirror_fault: mirrors.as_ref().err().copied(),
-            ui: reading.meta.filter(says_ui).map(Json::from),
-            modern_output: reading.modern_output.map(Json::from),
+            ui: found.meta.filter(says_ui).map(Json::from),
+            modern_output: found.modern_output.map(Json::from),
             mended_body: with_schemas_mended(body.view(), mirrors.is_err()),
             mirrors: mirrors.unwrap_or_default(),
             body,
@@ -111,7 +111,7 @@ impl Tool {
 
 /// What is found while a definition is copied.
 #[derive(Default)]
-struct Reading<'a> {
+struct Findings<'a> {
     name: Option<Cow<'a, str>>,
     hints: Option<ToolAnnotations>,
     schema: Option<JsonRef<'a>>,
@@ -121,7 +121,7 @@ struct Reading<'a> {
     is_extended: bool,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Findings<'a> {
     fn copy(&mut self, definition: JsonRef<'a>, out: &mut JsonWriter) -> Option<()> {
         for (key, value) in definition.members().filter(|(_, value)| !value.is(Kind::Null)) {
             match (&*key.as_text()?, value.kind()) {

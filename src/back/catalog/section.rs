@@ -64,6 +64,11 @@ pub(in crate::back) struct Source {
 }
 
 impl Source {
+    pub(in crate::back) fn of(member: &Member) -> Self {
+        let status = member.upstream.status.borrow();
+        Self { member: member.clone(), tools: status.tools.clone(), offered: !status.phase.is_down() }
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.tools.iter().map(|tool| tool.len()).sum()
     }

@@ -14,7 +14,7 @@ use crate::oauth::CallerToken;
 use crate::oauth::login::SignIn;
 use crate::support::error::Result;
 
-/// One upstream's way in. It outlives its connections.
+/// Opens the connections to one upstream, and outlives them.
 pub(in crate::back) trait Transport: Send + Sync {
     fn check_variables(&self) -> Result<()>;
 
@@ -36,7 +36,7 @@ pub(in crate::back) trait Transport: Send + Sync {
         None
     }
 
-    /// The way in for another connection at the same time. It shares the HTTP client, and the tokens too, unless there
+    /// A transport for a second connection beside this one. It shares the HTTP client, and the tokens too, unless there
     /// is a caller's token to exchange.
     fn fork(&self, caller: Option<CallerToken>) -> Box<dyn Transport>;
 

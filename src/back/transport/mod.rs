@@ -1,4 +1,4 @@
-//! The ways of reaching an upstream.
+//! The ways of reaching an upstream: a `child` process, streamable `http`, and the older `sse`.
 
 mod adapter;
 mod child;
@@ -7,6 +7,7 @@ mod http;
 mod interface;
 mod remote;
 mod sse;
+pub(super) mod stream_pace;
 
 pub(super) use adapter::Adapter;
 pub(super) use fault::Fault;

@@ -18,7 +18,7 @@ use url::Url;
 use super::fault::Fault;
 use super::interface::{Channel, Opened, Transport};
 use super::remote::{EventStream, Interruption, Remote, Requester, is_event_stream, sort_event};
-use crate::back::exchange::Exchange;
+use crate::back::connection::exchange::Exchange;
 use crate::back::switchboard::Switchboard;
 use crate::oauth::CallerToken;
 use crate::oauth::login::SignIn;

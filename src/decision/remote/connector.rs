@@ -27,7 +27,7 @@ type Dialer = HttpsConnector<HttpConnector>;
 type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Clone)]
-pub(super) enum Connector {
+pub(super) enum CoreConnector {
     Direct(Dialer),
     /// Plain HTTP, which the proxy at this address reads and passes on.
     Forwarded(Dialer, Uri),
@@ -35,7 +35,7 @@ pub(super) enum Connector {
     Tunnelled(Box<HttpsConnector<Tunnel<Dialer>>>),
 }
 
-impl Connector {
+impl CoreConnector {
     pub(super) fn new(core: &Uri, proxy: Option<&Intercept>, verify_tls: bool) -> Result<Self, rustls::Error> {
         let is_tls = |address: &Uri| address.scheme() == Some(&Scheme::HTTPS);
         let trust = match is_tls(core) || proxy.is_some_and(|proxy| is_tls(proxy.uri())) {
@@ -64,7 +64,7 @@ impl Connector {
     }
 }
 
-impl Service<Uri> for Connector {
+impl Service<Uri> for CoreConnector {
     type Response = Stream;
     type Error = BoxError;
     type Future = BoxFuture<'static, Result<Stream, BoxError>>;

@@ -23,7 +23,7 @@ use tokio::sync::Semaphore;
 use url::Url;
 
 use self::clock::Clock;
-use self::connector::Connector;
+use self::connector::CoreConnector;
 use self::requests::{Request, Requests};
 use super::{
     Capabilities, Core, CoreError, Decision, Grant, Hold, HoldPage, HoldQuery, HoldStatus, ResolveRequest,
@@ -56,7 +56,7 @@ pub(crate) struct RemoteSettings {
 
 pub(crate) struct RemoteCore {
     settings: RemoteSettings,
-    client: Client<Connector, Full<Bytes>>,
+    client: Client<CoreConnector, Full<Bytes>>,
     requests: Requests,
     /// reeflex-core serves one connection at a time, and drops them when many wait.
     slots: Semaphore,
@@ -71,9 +71,9 @@ impl RemoteCore {
         let attempt = "cannot set up the connection to reeflex-core";
         let (url, origin) = (&settings.url, requests::origin(&settings.url).context(attempt)?);
         let proxy = if http_client::is_loopback(url) { None } else { Matcher::from_system().intercept(&origin) };
-        let connector = Connector::new(&origin, proxy.as_ref(), settings.verify_tls).context(attempt)?;
+        let connector = CoreConnector::new(&origin, proxy.as_ref(), settings.verify_tls).context(attempt)?;
         // Through a tunnel, core would get this header and the proxy would not.
-        let forwarder = proxy.filter(|_| matches!(connector, Connector::Forwarded(..)));
+        let forwarder = proxy.filter(|_| matches!(connector, CoreConnector::Forwarded(..)));
         let proxy_credentials = forwarder.and_then(|proxy| proxy.basic_auth().cloned());
         let requests = Requests::new(url, settings.token.clone(), proxy_credentials).context(attempt)?;
         let client = Client::builder(TokioExecutor::new())

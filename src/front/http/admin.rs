@@ -9,7 +9,8 @@ use http::StatusCode;
 use http::request::Parts;
 use serde_json::{Value, json};
 
-use super::gate::{Rejection, check_host, check_origin};
+use super::host_checks::{check_host, check_origin};
+use super::rejection::Rejection;
 use crate::runtime::{Front, Runtime};
 use crate::support::secret::{Secret, bearer};
 

@@ -21,7 +21,7 @@ use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::gate::Rejection;
+use super::rejection::Rejection;
 use super::{probes, tls};
 use crate::runtime::{Certificate, Runtime};
 use crate::support::{limits, platform};
@@ -72,13 +72,7 @@ pub(super) async fn serve(mut listener: TcpListener, router: Router, runtime: &R
             let (router, closing) = (if is_spare { &refuser } else { &router }.clone(), closing.child_token());
             let tls = runtime.snapshot().certificate.clone();
             connections.spawn(async move {
-                let served = async {
-                    match tls {
-                        // Boxed, so that a plain connection does not carry the state of TLS.
-                        Some(tls) => Box::pin(serve_tls(stream, tls, router, !is_spare, &closing)).await,
-                        None => serve_connection(stream, router, !is_spare, &closing).await,
-                    }
-                };
+                let served = serve_one(stream, tls, router, !is_spare, &closing);
                 if is_spare {
                     drop(timeout(SPARE_PATIENCE, served).await)
                 } else {
@@ -95,7 +89,21 @@ pub(super) async fn serve(mut listener: TcpListener, router: Router, runtime: &R
     connections.wait().await;
 }
 
-pub(super) async fn serve_tls(
+pub(super) async fn serve_one(
+    stream: TcpStream,
+    certificate: Option<Arc<Certificate>>,
+    router: Router,
+    keep_alive: bool,
+    closing: &CancellationToken,
+) {
+    match certificate {
+        // Boxed, so that a plain connection does not carry the state of TLS.
+        Some(certificate) => Box::pin(serve_tls(stream, certificate, router, keep_alive, closing)).await,
+        None => serve_connection(stream, router, keep_alive, closing).await,
+    }
+}
+
+async fn serve_tls(
     stream: TcpStream,
     certificate: Arc<Certificate>,
     router: Router,
@@ -108,7 +116,7 @@ pub(super) async fn serve_tls(
     }
 }
 
-pub(super) async fn serve_connection(
+async fn serve_connection(
     stream: impl AsyncRead + AsyncWrite + Unpin,
     router: Router,
     keep_alive: bool,

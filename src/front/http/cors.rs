@@ -14,9 +14,9 @@ use crate::config::Config;
 use crate::support::http_client::is_loopback;
 
 /// The origin of the page that sent a request, if it may read the answer.
-pub(super) struct Page(Option<HeaderValue>);
+pub(super) struct WebPage(Option<HeaderValue>);
 
-impl Page {
+impl WebPage {
     /// A page on loopback need not be listed if callers need a token. If they do not, any local page could call tools.
     pub(super) fn of(head: &Parts, config: &Config) -> Self {
         let is_allowed = |origin: &&HeaderValue| {

@@ -1,14 +1,18 @@
 //! Serves MCP over streamable HTTP, with the routes that operate the service.
 
 mod admin;
+mod admitted;
 mod body;
 mod connections;
 mod cors;
 mod draining;
 mod endpoint;
-mod gate;
 mod headers;
+mod host_checks;
+mod identity;
+mod oauth_metadata;
 mod probes;
+mod rejection;
 mod response;
 mod sessions;
 mod site;
@@ -26,10 +30,11 @@ use http::StatusCode;
 use tokio_util::sync::CancellationToken;
 
 use self::endpoint::Endpoint;
-pub(crate) use self::site::Site;
 use crate::config::Address;
 use crate::runtime::{Front, Runtime};
 use crate::support::error::{Context, Result};
+
+pub(crate) use self::site::Site;
 
 /// How long the last answers get to leave, once the calls have ended.
 const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
@@ -41,7 +46,7 @@ pub(crate) fn router(runtime: &Arc<Runtime>) -> Router {
 
 fn routes(runtime: &Arc<Runtime>, most_connections: usize) -> Router {
     let mcp = any(endpoint::handle).with_state(Endpoint::new(runtime.clone(), most_connections));
-    let metadata = get(gate::resource_metadata).options(gate::resource_metadata);
+    let metadata = get(oauth_metadata::resource_metadata).options(oauth_metadata::resource_metadata);
     Router::new()
         .route("/mcp", mcp.clone())
         .route("/mcp/", mcp)

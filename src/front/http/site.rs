@@ -35,11 +35,7 @@ impl Site {
             let _ = stream.set_nodelay(true);
             let (router, tls) = (router.clone(), certificate.clone());
             tokio::spawn(async move {
-                let never = CancellationToken::new();
-                match tls {
-                    Some(tls) => connections::serve_tls(stream, tls, router, true, &never).await,
-                    None => connections::serve_connection(stream, router, true, &never).await,
-                }
+                connections::serve_one(stream, tls, router, true, &CancellationToken::new()).await;
                 drop(place);
             });
         }

@@ -1,9 +1,9 @@
-//! The hook's way to core: it signs a call, and gets the verdict on it.
+//! Gets core's verdict on a call: signs its envelope, and sends it as a new call or as the retry of a hold.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::driver::{Driver, Leave};
+use super::driver::{Clearance, Driver};
 use super::rejections::BINDS_WITHIN;
 use super::tracker::HoldTracker;
 use crate::audit::Signer;
@@ -55,7 +55,7 @@ impl Judge {
         case: &mut Case,
         obligations: &Obligations,
         setting: Setting<'_>,
-    ) -> Leave {
+    ) -> Clearance {
         // A core that cannot count would let the call run on one approval, so no hold is raised there.
         if let Some((ruling, people)) = case.envelope.needs_several_approvers() {
             let capabilities = self.core().capabilities().await.map_err(|error| Refusal::core_failed(&error))?;
@@ -63,6 +63,6 @@ impl Judge {
                 return Err(Refusal::approvers_not_counted(ruling, people));
             }
         }
-        Driver::new(&self.tracker, &self.signer, (obligations, setting), case).run().await
+        Driver::new(&self.tracker, &self.signer, obligations, setting, case).run().await
     }
 }

@@ -1,7 +1,7 @@
 //! The life of a hold in the gateway, as one call meets it: named, looked for, claimed or newly raised.
 //!
 //! A [`Stage`] says what the call is waiting for, and an [`Event`] is what came of the wait. [`Stage::step`] is pure.
-//! The only endings that run a call follow straight from an allow by core.
+//! The only conclusions that run a call follow straight from an allow by core.
 //!
 //! ```text
 //! FetchingNamed ─▶ ClaimingNamed, or ClaimingUnknown ─▶ Ended
@@ -14,7 +14,7 @@
 //!     └─ an ordinary read ───────────────────▲
 //! ```
 
-use super::index::KnownHold;
+use super::known_hold::KnownHold;
 use crate::decision::{CoreError, Decision, Verdict};
 
 /// How many dead holds one call tries before it is decided afresh.
@@ -60,7 +60,7 @@ pub(super) enum Stage {
     Claiming(Search, KnownHold),
     /// For core's answer to the call as a new one.
     Deciding,
-    Ended(Ending),
+    Ended(Conclusion),
 }
 
 /// How far the search for a hold that covers the call has come.
@@ -105,7 +105,7 @@ pub(super) enum Recollection {
 }
 
 #[derive(Debug)]
-pub(super) enum Ending {
+pub(super) enum Conclusion {
     /// Core's last answer stands.
     AsAnswered,
     /// The answer that raised the call's own hold stands, whatever was tried since.
@@ -139,7 +139,7 @@ impl Stage {
     pub(super) fn first(named_hold: Option<String>) -> Self {
         match named_hold {
             None => Self::Recalling,
-            Some(id) if id.len() > MAX_HOLD_ID_BYTES => Self::Ended(Ending::BadHold { problem: "not_found", id }),
+            Some(id) if id.len() > MAX_HOLD_ID_BYTES => Self::Ended(Conclusion::BadHold { problem: "not_found", id }),
             Some(id) => Self::FetchingNamed { id },
         }
     }
@@ -155,11 +155,11 @@ impl Stage {
                 Some("expired") => Self::Recalling,
                 // Core looks at a hold's status first, and would give another call this one's fate.
                 Some("not_approved" | "rejected" | "consumed") if !is_same_call => {
-                    Self::Ended(Ending::BadHold { problem: "envelope_mismatch", id: hold.id })
+                    Self::Ended(Conclusion::BadHold { problem: "envelope_mismatch", id: hold.id })
                 }
                 _ => return after_claim(hold, answer),
             },
-            (Self::ClaimingUnknown { .. }, Event::Answered(_)) => Self::Ended(Ending::AsAnswered),
+            (Self::ClaimingUnknown { .. }, Event::Answered(_)) => Self::Ended(Conclusion::AsAnswered),
 
             (Self::Recalling, Event::Recalled(known)) => match (risk, known) {
                 (Risk::Grave, _) | (_, Recollection::Hold) => Self::Refreshing(Search::default()),
@@ -176,7 +176,7 @@ impl Stage {
                 (Some(hold), raised) if raised.as_ref() != Some(&hold.id) && search.dead.len() < MAX_DEAD_HOLDS => {
                     Self::Claiming(search, hold)
                 }
-                (_, Some(_)) => return (Self::Ended(Ending::AsRaised), search.raised.map(Note::Told)),
+                (_, Some(_)) => return (Self::Ended(Conclusion::AsRaised), search.raised.map(Note::Told)),
                 (_, None) => Self::Deciding,
             },
             (Self::Claiming(mut search, hold), Event::Answered(answer))
@@ -191,25 +191,25 @@ impl Stage {
             }
             (Self::Deciding, Event::Answered(answer)) => return after_new_decision(risk, answer),
 
-            (_, Event::Failed(error)) => Self::Ended(Ending::CoreFailed(error)),
-            _ => Self::Ended(Ending::CoreFailed(CoreError::Malformed("an answer came out of turn".into()))),
+            (_, Event::Failed(error)) => Self::Ended(Conclusion::CoreFailed(error)),
+            _ => Self::Ended(Conclusion::CoreFailed(CoreError::Malformed("an answer came out of turn".into()))),
         };
         (next, None)
     }
 }
 
 fn after_claim(hold: KnownHold, answer: &Decision) -> Step {
-    let (ending, note) = match answer.hold_failure() {
+    let (conclusion, note) = match answer.hold_failure() {
         Some("not_approved") => {
             let told = Note::Told(hold.id.clone());
-            (Ending::StillHeld(hold), Some(told))
+            (Conclusion::StillHeld(hold), Some(told))
         }
         // The bundled core names the call's rejection, which may be another hold than the claimed one.
-        Some("rejected") => (Ending::Rejected { id: answer.hold_id.clone().unwrap_or(hold.id) }, None),
-        _ if answer.verdict == Verdict::Allow => (Ending::Approved(hold), None),
-        _ => (Ending::AsAnswered, None),
+        Some("rejected") => (Conclusion::Rejected { id: answer.hold_id.clone().unwrap_or(hold.id) }, None),
+        _ if answer.verdict == Verdict::Allow => (Conclusion::Approved(hold), None),
+        _ => (Conclusion::AsAnswered, None),
     };
-    (Stage::Ended(ending), note)
+    (Stage::Ended(conclusion), note)
 }
 
 fn after_dead_hold(mut search: Search, id: String) -> Step {
@@ -221,13 +221,13 @@ fn after_dead_hold(mut search: Search, id: String) -> Step {
 
 fn after_new_decision(risk: Risk, answer: &Decision) -> Step {
     if let (Some("rejected"), Some(id)) = (answer.hold_failure(), &answer.hold_id) {
-        return (Stage::Ended(Ending::Rejected { id: id.clone() }), None);
+        return (Stage::Ended(Conclusion::Rejected { id: id.clone() }), None);
     }
     let is_surprise = answer.verdict == Verdict::RequireApproval && risk != Risk::Grave;
     let next = match answer.raised_hold() {
         // Only now is it clear that another replica may have held the same call.
         Some(id) if is_surprise => Stage::Refreshing(Search { dead: Vec::new(), raised: Some(id.to_owned()) }),
-        _ => Stage::Ended(Ending::AsAnswered),
+        _ => Stage::Ended(Conclusion::AsAnswered),
     };
     (next, Some(Note::SessionHeld(is_surprise)))
 }

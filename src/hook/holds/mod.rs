@@ -1,13 +1,14 @@
 //! Gets core's verdict on a call, and matches a repeated call with the hold that it raised.
 //!
 //! `life` says what happens next to a call, and `driver` does it. `index` remembers core's holds, which `scan`
-//! and `listing` read. `rejections` keeps it up to date with what people have rejected.
+//! and `catching_up` read. `rejections` keeps it up to date with what people have rejected.
 
+mod catching_up;
 mod driver;
-pub(super) mod index;
+mod index;
 mod judge;
+pub(super) mod known_hold;
 mod life;
-mod listing;
 mod near_miss;
 mod rejections;
 mod scan;

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::sync::Mutex;
 
+use super::catching_up::{PAGE_SIZE, SETTLING};
 use super::index::HoldIndex;
-use super::listing::{PAGE_SIZE, SETTLING};
 use super::scan::TOO_SLOW;
 use crate::decision::{Core, CoreError, Hold, HoldQuery, HoldStatus};
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::catching_up::{HoldLists, ScanFault};
 use super::index::HoldIndex;
-use super::listing::{Fault, Listing};
 use crate::decision::{CallKey, Core, CoreError};
 
 /// After a first scan that was slow or refused, calls are not kept waiting for another for this long.
@@ -29,7 +29,7 @@ struct Progress {
     serves_until: Option<Instant>,
     /// Whether that scan showed every hold that core lists.
     outcome: Result<(), CoreError>,
-    listing: Listing,
+    lists: HoldLists,
 }
 
 impl Scanner {
@@ -39,7 +39,7 @@ impl Scanner {
         let progress = Progress {
             serves_until: None,
             outcome: Ok(()),
-            listing: Listing::new(core.clone(), index.clone(), patience / 2),
+            lists: HoldLists::new(core.clone(), index.clone(), patience / 2),
         };
         Self { core, index, patience, progress: progress.into(), fill_due: Mutex::new(Some(Instant::now())) }
     }
@@ -89,14 +89,14 @@ impl Scanner {
         if !is_still_needed() || progress.serves_until.is_some_and(|latest| latest > asked_at) {
             return progress.outcome.clone();
         }
-        let scanned = timeout_at(deadline, progress.listing.catch_up(deadline)).await.unwrap_or(Err(Fault::TooSlow));
+        let scanned = timeout_at(deadline, progress.lists.catch_up(deadline)).await.unwrap_or(Err(ScanFault::TooSlow));
         // Those who waited for a failed scan would only wait for the same failure again.
         progress.serves_until = Some(if scanned.is_ok() { began } else { Instant::now() });
         progress.outcome = match &scanned {
             Ok(true) => Ok(()),
-            Err(Fault::Core(error)) if error.means_no_such_route() => Ok(()),
-            Err(Fault::Core(error)) => Err(error.clone()),
-            Ok(false) | Err(Fault::TooSlow) => Err(CoreError::Unreachable(TOO_SLOW.into())),
+            Err(ScanFault::Core(error)) if error.means_no_such_route() => Ok(()),
+            Err(ScanFault::Core(error)) => Err(error.clone()),
+            Ok(false) | Err(ScanFault::TooSlow) => Err(CoreError::Unreachable(TOO_SLOW.into())),
         };
         self.index.drop_expired(self.core.now());
         let (problem, pause) = match scanned {
@@ -105,11 +105,11 @@ impl Scanner {
                 return progress.outcome.clone();
             }
             // A core that starts after us is found by the next call, and asking costs nothing until then.
-            Err(Fault::Core(error @ (CoreError::Unreachable(_) | CoreError::Refused { status: 500 | 502.., .. }))) => {
-                (error.to_string(), Duration::ZERO)
-            }
-            Err(Fault::Core(error)) => (error.to_string(), FILL_BACK_OFF),
-            Err(Fault::TooSlow) => (TOO_SLOW.into(), FILL_BACK_OFF),
+            Err(ScanFault::Core(
+                error @ (CoreError::Unreachable(_) | CoreError::Refused { status: 500 | 502.., .. }),
+            )) => (error.to_string(), Duration::ZERO),
+            Err(ScanFault::Core(error)) => (error.to_string(), FILL_BACK_OFF),
+            Err(ScanFault::TooSlow) => (TOO_SLOW.into(), FILL_BACK_OFF),
         };
         tracing::warn!("cannot list core's holds, so retries may be decided afresh: {problem}");
         if let Some(due) = &mut *self.fill_due.lock() {

@@ -1,10 +1,9 @@
 //! Drives the step function with every kind of event in random orders, and checks each call's whole history.
 
-use proptest::prelude::*;
 use serde_json::json;
 
-use super::index::KnownHold;
-use super::life::{Ending, Event, MAX_DEAD_HOLDS, Named, Note, Recollection, Risk, Stage};
+use super::known_hold::KnownHold;
+use super::life::{Conclusion, Event, MAX_DEAD_HOLDS, Named, Note, Recollection, Risk, Stage};
 use crate::decision::{CoreError, Decision, Verdict};
 
 const FAILURES: [&str; 7] =
@@ -112,8 +111,8 @@ impl History {
         }
     }
 
-    fn check(&self, ending: &Ending) {
-        assert_eq!(matches!(ending, Ending::CoreFailed(_)), self.has_failed);
+    fn check(&self, conclusion: &Conclusion) {
+        assert_eq!(matches!(conclusion, Conclusion::CoreFailed(_)), self.has_failed);
         assert!(self.submissions.len() <= MOST_SUBMISSIONS);
         assert!(self.submissions.iter().filter(|(claimed, _)| claimed.is_none()).count() <= 1, "charged twice");
         for (place, (claimed, answer)) in self.submissions.iter().enumerate() {
@@ -126,26 +125,29 @@ impl History {
         let last_claim =
             |id: &str| last.filter(|(claimed, _)| claimed.as_deref() == Some(id)).map(|(_, answer)| answer);
         let fate = |id: &str| last_claim(id).and_then(Decision::hold_failure).filter(|_| !self.names_another_call);
-        match ending {
-            Ending::Approved(hold) => assert_eq!(last_claim(&hold.id).unwrap().verdict, Verdict::Allow),
-            Ending::StillHeld(hold) => assert_eq!(fate(&hold.id), Some("not_approved")),
-            Ending::Rejected { id } => assert_eq!(fate(id), Some("rejected")),
-            Ending::AsAnswered => assert!(last.is_some()),
-            Ending::AsRaised => assert!(self.raised()),
-            Ending::BadHold { .. } => assert!(self.names_another_call),
-            Ending::CoreFailed(_) => {}
+        match conclusion {
+            Conclusion::Approved(hold) => assert_eq!(last_claim(&hold.id).unwrap().verdict, Verdict::Allow),
+            Conclusion::StillHeld(hold) => assert_eq!(fate(&hold.id), Some("not_approved")),
+            Conclusion::Rejected { id } => assert_eq!(fate(id), Some("rejected")),
+            Conclusion::AsAnswered => assert!(last.is_some()),
+            Conclusion::AsRaised => assert!(self.raised()),
+            Conclusion::BadHold { .. } => assert!(self.names_another_call),
+            Conclusion::CoreFailed(_) => {}
         }
         let was_allowed = last.is_some_and(|(_, answer)| answer.verdict == Verdict::Allow);
-        assert!(!was_allowed || matches!(ending, Ending::Approved(_) | Ending::AsAnswered), "an allow was lost");
+        assert!(
+            !was_allowed || matches!(conclusion, Conclusion::Approved(_) | Conclusion::AsAnswered),
+            "an allow was lost"
+        );
     }
 }
 
-fn live(risk: Risk, named: Option<&str>, mut roll: impl FnMut(&Stage) -> u8) -> (History, Ending) {
+fn live(risk: Risk, named: Option<&str>, mut roll: impl FnMut(&Stage) -> u8) -> (History, Conclusion) {
     let (mut stage, mut history) = (Stage::first(named.map(str::to_owned)), History::default());
     for _ in 0..4 * MOST_SUBMISSIONS {
-        if let Stage::Ended(ending) = stage {
-            history.check(&ending);
-            return (history, ending);
+        if let Stage::Ended(conclusion) = stage {
+            history.check(&conclusion);
+            return (history, conclusion);
         }
         let event = history.answer(&stage, risk, roll(&stage));
         let note;
@@ -174,8 +176,8 @@ proptest! {
 #[test]
 fn a_call_with_no_end_of_dead_holds_is_decided_afresh_and_keeps_its_own_hold() {
     // This roll always finds one more hold, which is consumed, and has a new call held.
-    let (history, ending) = live(Risk::Change, None, |_| 15);
-    assert!(matches!(ending, Ending::AsRaised), "{ending:?}");
+    let (history, conclusion) = live(Risk::Change, None, |_| 15);
+    assert!(matches!(conclusion, Conclusion::AsRaised), "{ending:?}");
     assert_eq!(history.forgotten.len(), 2 * MAX_DEAD_HOLDS);
 }
 

@@ -11,7 +11,7 @@ use super::rejections::Rejections;
 use super::scan::Scanner;
 use crate::audit::Signer;
 use crate::decision::{Core, CoreError, Decision, Envelope};
-use crate::hook::envelope::fresh_meta;
+use crate::hook::nonce::fresh_meta;
 use crate::hook::turns::Turns;
 
 pub(super) struct HoldTracker {

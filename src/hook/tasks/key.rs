@@ -1,6 +1,6 @@
 //! The key that signs the ids of tasks. It must last as long as a task may, and be the same on every replica.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -8,8 +8,8 @@ use aws_lc_rs::hmac;
 use serde::{Deserialize, Serialize};
 
 use crate::support::error::Result;
-use crate::support::platform;
 use crate::support::secret::{Secret, random_hex};
+use crate::support::state_file;
 
 const FILE: &str = "task-key.json";
 const VERSION: u32 = 1;
@@ -23,7 +23,7 @@ pub(crate) enum TaskKey {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Kept {
+struct KeptKey {
     version: u32,
     key: String,
 }
@@ -51,11 +51,9 @@ fn kept_or(fresh: &str, state_dir: Result<PathBuf>) -> io::Result<String> {
     let folder = state_dir.map_err(|error| io::Error::other(error.to_string()))?;
     let file = folder.join(FILE);
     if !file.exists() {
-        platform::create_private_folder(&folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
-        draft.write_all(&serde_json::to_vec(&Kept { version: VERSION, key: fresh.to_owned() })?)?;
+        let draft = state_file::draft(&folder, &KeptKey { version: VERSION, key: fresh.to_owned() })?;
         let _ = draft.persist_noclobber(&file);
     }
-    let Kept { key, .. } = serde_json::from_slice(&std::fs::read(file)?)?;
+    let KeptKey { key, .. } = serde_json::from_slice(&std::fs::read(file)?)?;
     if key.len() < fresh.len() { Err(io::Error::other("its key is too short")) } else { Ok(key) }
 }

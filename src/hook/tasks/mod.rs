@@ -4,7 +4,7 @@
 //! the caller. So only that caller can use it, and cannot take an obligation off it.
 
 mod key;
-mod ticket;
+mod signed_id;
 mod view;
 
 pub(crate) use key::TaskKey;

@@ -5,12 +5,12 @@ use std::path::Path;
 use url::Url;
 
 use super::reach;
-use super::record::{Grant, Standing, Tokens};
+use super::record::{SignInTerms, Standing, Tokens};
 use super::store::RecordFile;
 use crate::config::variables::{Binding, expand, from_process};
 use crate::config::{HttpConfig, LoginConfig, http_url, state_folder};
 use crate::decision::canonical::sha256;
-use crate::oauth::token_endpoint::ClientIdentity;
+use crate::oauth::token_endpoint::{ClientIdentity, client_secret_in};
 use crate::support::error::{Error, Result};
 use crate::support::http_client::describe;
 use crate::support::secret::Secret;
@@ -59,15 +59,10 @@ impl Account {
     }
 
     pub(super) fn configured_secret(&self) -> Result<Option<Secret>> {
-        let read = |name: &String| {
-            Secret::from_env(name).ok_or_else(|| {
-                Error::new(format!("{name} is not set")).with_hint(format!("set {name} to the OAuth client's secret"))
-            })
-        };
-        self.config.client_secret_env.as_ref().map(read).transpose()
+        self.config.client_secret_env.as_deref().map(client_secret_in).transpose()
     }
 
-    pub(super) fn identity_in(&self, grant: &Grant) -> Result<ClientIdentity> {
+    pub(super) fn identity_in(&self, grant: &SignInTerms) -> Result<ClientIdentity> {
         let secret = self.configured_secret()?.or_else(|| Some(grant.client_secret.clone()?.0));
         Ok(ClientIdentity { id: grant.client_id.clone(), secret, method: grant.auth_method })
     }
@@ -86,7 +81,7 @@ impl Account {
     }
 
     /// RFC 7009. Not every issuer ends the access token with its refresh token.
-    async fn revoke(&self, grant: &Grant, tokens: &Tokens) -> Result<()> {
+    async fn revoke(&self, grant: &SignInTerms, tokens: &Tokens) -> Result<()> {
         let endpoint = grant.revocation_endpoint.as_ref().ok_or_else(|| Error::new("the issuer offers no way to"))?;
         let (identity, (url, client)) = (self.identity_in(grant)?, reach::return_to(endpoint).await?);
         let revoke = async |kind: &str, token: &Secret| {

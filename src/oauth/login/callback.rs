@@ -1,6 +1,5 @@
 //! Takes the issuer's answer, which the browser brings to a port on loopback, or a person pastes.
 
-use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
@@ -12,6 +11,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 use url::{Host, Url, form_urlencoded};
 
+use crate::oauth::code_flow::RedirectQuery;
 use crate::support::error::{Context, Result};
 use crate::support::secret::{Secret, random_hex};
 
@@ -20,13 +20,10 @@ const USUAL_REDIRECT: &str = "http://127.0.0.1/callback";
 const PAGE_PATIENCE: Duration = Duration::from_secs(1);
 const NOT_OURS: &str = "That is not the answer to this sign-in: its `state` differs.";
 
-/// The parameters of the redirect.
-pub(super) type Answer = HashMap<String, String>;
-
 pub(super) struct Callback {
     pub redirect_uri: String,
     pub state: Secret,
-    answers: mpsc::Receiver<Answer>,
+    answers: mpsc::Receiver<RedirectQuery>,
     servers: TaskTracker,
     serving: DropGuard,
 }
@@ -68,7 +65,7 @@ impl Callback {
     }
 
     /// Whatever lacks our `state` is passed over, so that no other page can end the sign-in.
-    pub(super) async fn answer(mut self, mut pasted: mpsc::Receiver<String>) -> Answer {
+    pub(super) async fn answer(mut self, mut pasted: mpsc::Receiver<String>) -> RedirectQuery {
         let answer = loop {
             tokio::select! {
                 Some(answer) = self.answers.recv() => break answer,
@@ -90,7 +87,7 @@ impl Callback {
 }
 
 /// Its pages are plain text, and repeat nothing of the request.
-fn router(path: String, state: Secret, answers: mpsc::Sender<Answer>) -> Router {
+fn router(path: String, state: Secret, answers: mpsc::Sender<RedirectQuery>) -> Router {
     Router::new().fallback(async move |uri: Uri| {
         if uri.path() != path {
             return (StatusCode::NOT_FOUND, "There is nothing here.");
@@ -104,7 +101,7 @@ fn router(path: String, state: Secret, answers: mpsc::Sender<Answer>) -> Router 
     })
 }
 
-fn answer_in(query: &str, state: &Secret) -> Option<Answer> {
-    let answer: Answer = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+fn answer_in(query: &str, state: &Secret) -> Option<RedirectQuery> {
+    let answer: RedirectQuery = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
     answer.get("state").is_some_and(|given| state.matches(given)).then_some(answer)
 }

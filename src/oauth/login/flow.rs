@@ -3,18 +3,18 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jiff::Timestamp;
-use sha2::{Digest, Sha256};
 use tokio::sync::mpsc;
 use url::Url;
 
 use super::account::Account;
-use super::callback::{Answer, Callback};
+use super::callback::Callback;
 use super::challenge::scopes_in;
 use super::issuer;
 use super::reach::Reach;
-use super::record::{Grant, Record, StoredSecret, Tokens};
+use super::record::{Record, SignInTerms, StoredSecret, Tokens};
 use super::registration::register;
 use super::resource::ResourceMetadata;
+use crate::oauth::code_flow::{challenge_for, check_pkce, code_in, redeem_code};
 use crate::oauth::discovery::IssuerMetadata;
 use crate::oauth::token_endpoint::{AuthMethod, ClientIdentity, resource_indicator};
 use crate::support::error::{Error, Result};
@@ -38,7 +38,7 @@ struct CodeExchange<'a> {
     client: ClientIdentity,
     verifier: Secret,
     redirect_uri: String,
-    grant: Grant,
+    grant: SignInTerms,
 }
 
 impl<'a> Authorization<'a> {
@@ -82,13 +82,13 @@ impl<'a> Authorization<'a> {
             .append_pair("client_id", &client.id)
             .append_pair("redirect_uri", &redirect_uri)
             .append_pair("state", callback.state.expose())
-            .append_pair("code_challenge", &URL_SAFE_NO_PAD.encode(Sha256::digest(verifier.expose())))
+            .append_pair("code_challenge", &challenge_for(&verifier))
             .append_pair("code_challenge_method", "S256")
             .append_pair("resource", &resource)
             .extend_pairs((!scopes.is_empty()).then(|| ("scope", scopes.join(" "))))
             // OpenID Connect ignores that scope without this.
             .extend_pairs(scopes.iter().any(|scope| scope == OFFLINE_ACCESS).then_some(("prompt", "consent")));
-        let grant = Grant {
+        let grant = SignInTerms {
             issuer: issuer.issuer.clone(),
             resource,
             token_endpoint: token_endpoint.0.to_string(),
@@ -120,7 +120,7 @@ impl<'a> Authorization<'a> {
 
 impl CodeExchange<'_> {
     async fn redeem(mut self, code: &str) -> Result<()> {
-        let ((url, http), asked_at) = (&self.token_endpoint, Timestamp::now());
+        let asked_at = Timestamp::now();
         let form = [
             ("grant_type", "authorization_code"),
             ("code", code),
@@ -128,15 +128,9 @@ impl CodeExchange<'_> {
             ("redirect_uri", &self.redirect_uri),
             ("resource", &self.grant.resource),
         ];
-        let mut granted = self.client.request_token(http, url, &form).await;
-        // An issuer may offer both ways and hold each client to one, which only a refusal tells us.
-        let may_want_the_form = self.client.method == AuthMethod::Basic && self.issuer.lists(AuthMethod::Form);
-        if may_want_the_form && granted.as_ref().is_err_and(|error| error.blames_the_client()) {
-            self.client.method = AuthMethod::Form;
-            granted = self.client.request_token(http, url, &form).await;
-        }
+        let granted = redeem_code(&mut self.client, &self.issuer, &self.token_endpoint, &form).await;
         let tokens = Some(Tokens::new(random_hex(), granted?, asked_at));
-        let grant = Some(Grant { auth_method: self.client.method, ..self.grant });
+        let grant = Some(SignInTerms { auth_method: self.client.method, ..self.grant });
         let lock = self.account.file.lock().await?;
         lock.write(Record { grant, tokens, need: None, ..self.account.file.read().await? }).await
     }
@@ -160,16 +154,6 @@ async fn find_issuer(
             Ok(own.or_else(|| record.challenge.as_ref().map(|_| issuer::assumed_at(&account.server))))
         }
     }
-}
-
-/// Large OpenID providers take PKCE without listing it, so silence is not a refusal.
-pub(in crate::oauth) fn check_pkce(issuer: &IssuerMetadata) -> Result<()> {
-    match &issuer.code_challenge_methods_supported {
-        Some(methods) if methods.iter().any(|method| method == "S256") => {}
-        Some(_) => return Err(Error::new("its issuer does not support PKCE with S256, which keeps a sign-in safe")),
-        None => tracing::warn!("the issuer does not say that it supports PKCE; it is used all the same"),
-    }
-    Ok(())
 }
 
 fn scopes_to_ask(
@@ -213,28 +197,4 @@ fn given_client(
     }
     let method = if secret.is_some() { issuer.method_for_a_secret() } else { AuthMethod::Public };
     Ok(Some(ClientIdentity { id, secret, method }))
-}
-
-/// RFC 9207: `iss` is compared as text, and before anything else in the answer is believed.
-pub(in crate::oauth) fn code_in<'a>(answer: &'a Answer, issuer: &IssuerMetadata) -> Result<&'a str> {
-    match answer.get("iss") {
-        Some(named) if *named != issuer.issuer => {
-            return Err(Error::new(format!("the answer is from another issuer, '{}'", excerpt(named, 200))));
-        }
-        None if issuer.authorization_response_iss_parameter_supported == Some(true) => {
-            return Err(Error::new("the answer has no `iss`, though the issuer says that it sends one"));
-        }
-        _ => {}
-    }
-    if let Some(error) = answer.get("error") {
-        let reason = answer.get("error_description").map(|text| format!(": {}", excerpt(text, 300)));
-        let refusal = Error::new(format!("the issuer answered {}{}", excerpt(error, 64), reason.unwrap_or_default()));
-        return Err(match error.as_str() {
-            "invalid_scope" => {
-                refusal.with_hint("check auth.login.scopes; `reeflex-mcp logout` forgets the scopes asked for so far")
-            }
-            _ => refusal,
-        });
-    }
-    answer.get("code").map(String::as_str).ok_or_else(|| Error::new("the answer has no code"))
 }

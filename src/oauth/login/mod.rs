@@ -17,7 +17,6 @@ mod store;
 
 pub(crate) use account::{Account, SignedOut};
 pub(crate) use flow::Authorization;
-pub(super) use flow::{check_pkce, code_in};
 pub(crate) use record::{Standing, State};
 pub(crate) use sign_in::SignIn;
 pub(crate) use store::folder_in;

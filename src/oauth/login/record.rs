@@ -10,25 +10,25 @@ use crate::support::secret::Secret;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Record {
     /// The last sign-in. It outlives its tokens, so that the next one keeps its issuer and scopes.
-    pub grant: Option<Grant>,
+    pub grant: Option<SignInTerms>,
     pub tokens: Option<Tokens>,
     /// That of the server's last 401.
     pub challenge: Option<Challenge>,
     /// Every scope that the server has said was missing.
     pub more_scopes: Vec<String>,
-    pub need: Option<Need>,
+    pub need: Option<LoginReason>,
 }
 
 /// Why a person should run `login`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Need {
+pub(super) enum LoginReason {
     SignIn,
     MoreScope,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Grant {
+pub(super) struct SignInTerms {
     pub issuer: String,
     pub resource: String,
     pub token_endpoint: String,
@@ -122,10 +122,10 @@ impl Record {
         self.tokens.as_ref().map(|tokens| &tokens.access.0)
     }
 
-    pub(super) fn note(&mut self, need: Need, challenge: &Challenge) {
+    pub(super) fn note(&mut self, need: LoginReason, challenge: &Challenge) {
         match need {
-            Need::SignIn => self.challenge = Some(challenge.clone()),
-            Need::MoreScope => {
+            LoginReason::SignIn => self.challenge = Some(challenge.clone()),
+            LoginReason::MoreScope => {
                 self.more_scopes = scopes_in(self.more_scopes.iter().chain(&challenge.scopes));
                 let resource_metadata = challenge.resource_metadata.clone();
                 self.challenge.get_or_insert(Challenge { resource_metadata, scopes: Vec::new() });
@@ -137,9 +137,9 @@ impl Record {
     pub(super) fn standing(&self) -> Standing {
         let state = match (&self.tokens, self.need) {
             (None, None) => State::NotSignedIn,
-            (None, Some(_)) | (_, Some(Need::SignIn)) => State::NeedsSignIn,
+            (None, Some(_)) | (_, Some(LoginReason::SignIn)) => State::NeedsSignIn,
             (Some(tokens), _) if tokens.refresh.is_none() && tokens.has_expired() => State::NeedsSignIn,
-            (Some(_), Some(Need::MoreScope)) => State::NeedsScope,
+            (Some(_), Some(LoginReason::MoreScope)) => State::NeedsScope,
             (Some(_), None) => State::SignedIn,
         };
         let grant = self.grant.as_ref().filter(|_| self.tokens.is_some());

@@ -14,7 +14,7 @@ use tokio::time::{Instant, timeout};
 use super::account::Account;
 use super::challenge::Challenge;
 use super::reach;
-use super::record::{Need, Record};
+use super::record::{LoginReason, Record};
 use super::store::Lock;
 use crate::support::error::{Context, Error, Result};
 use crate::support::secret::Secret;
@@ -111,7 +111,7 @@ impl SignIn {
             }
             (Err(error), _) if error.is_final() => {
                 tracing::warn!("the sign-in to upstream '{}' has ended: {error}", self.account.config.upstream);
-                (record.tokens, record.need) = (None, Some(Need::SignIn));
+                (record.tokens, record.need) = (None, Some(LoginReason::SignIn));
             }
             (Err(error), _) => return Err(error.into()),
         }
@@ -183,9 +183,9 @@ impl SignIn {
         let mut challenge = Challenge::read(status, headers)?;
         challenge.scopes.retain(|scope| sent.is_none_or(|token| !scope.contains(token.expose())));
         let (need, problem) = match (status, sent) {
-            (_, None) => (Need::SignIn, "it needs a sign-in"),
-            (StatusCode::FORBIDDEN, _) => (Need::MoreScope, "it needs a sign-in with more scope"),
-            _ => (Need::SignIn, "it no longer accepts its sign-in"),
+            (_, None) => (LoginReason::SignIn, "it needs a sign-in"),
+            (StatusCode::FORBIDDEN, _) => (LoginReason::MoreScope, "it needs a sign-in with more scope"),
+            _ => (LoginReason::SignIn, "it no longer accepts its sign-in"),
         };
         self.amend(|record| {
             // The refusal says nothing of a token that has come meanwhile.
@@ -209,7 +209,7 @@ impl SignIn {
     /// The server has taken our token, so an earlier refusal of it was a passing one.
     pub(crate) async fn note_accepted(&self) {
         self.amend(|record| {
-            if record.tokens.is_some() && record.need == Some(Need::SignIn) {
+            if record.tokens.is_some() && record.need == Some(LoginReason::SignIn) {
                 record.need = None;
             }
         })

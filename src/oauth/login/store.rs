@@ -6,32 +6,22 @@
 //! | `<key>.lock` | Held from reading a record to writing it. It is never removed, or two processes could each lock one |
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
 use super::record::Record;
 use crate::support::error::{Context, Error, Result};
-use crate::support::{limits, platform};
+use crate::support::platform;
+use crate::support::state_file::{self, Versioned};
 
 /// A new field needs no new version, since readers skip those that they do not know.
 const VERSION: u32 = 1;
 /// Longer than a renewal may take.
 const LOCK_PATIENCE: Duration = Duration::from_secs(25);
 const LOCK_INTERVAL: Duration = Duration::from_millis(20);
-
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    version: u32,
-    #[serde(flatten)]
-    content: T,
-}
-
-#[derive(Deserialize)]
-struct Anything {}
 
 pub(crate) fn folder_in(state_dir: &Path) -> PathBuf {
     state_dir.join("sign-ins")
@@ -66,25 +56,21 @@ impl RecordFile {
             Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
             read => read.context(format_args!("cannot read {}", self.path.display()))?,
         };
-        match serde_json::from_slice::<Versioned<Anything>>(&bytes) {
-            Ok(Versioned { version, .. }) if version != VERSION => Err(Error::new(format!(
+        match state_file::version_of(&bytes) {
+            Ok(version) if version != VERSION => Err(Error::new(format!(
                 "{} has format version {version}, and this release reads {VERSION}",
                 self.path.display()
             ))
             .with_hint("use the release that wrote it, or run `reeflex-mcp logout` and sign in again")),
-            _ => Ok(serde_json::from_slice::<Versioned<Record>>(&bytes).map(|it| it.content).unwrap_or_default()),
+            Ok(_) => Ok(serde_json::from_slice(&bytes).unwrap_or_default()),
+            Err(_) => Ok(Record::default()),
         }
     }
 
     fn bytes(&self) -> io::Result<Vec<u8>> {
-        // Opening a named pipe would wait for ever.
-        if !fs::metadata(&self.path)?.is_file() {
-            return Err(io::Error::other("it is not a file"));
-        }
-        let (file, mut bytes) = (File::open(&self.path)?, Vec::new());
+        let file = state_file::open(&self.path)?;
         let _ = platform::close_to_other_users(&file);
-        file.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        state_file::read(file)
     }
 
     /// It tries in turns, because a thread that waited on the lock could not be told to give up.

@@ -15,7 +15,7 @@ use crate::support::error::{Error, Result};
 use crate::support::masking::masked;
 
 /// The config that a reload is to apply.
-pub(in crate::runtime) enum Wanted {
+pub(super) enum Wanted {
     InFile(PathBuf),
     Given(Box<Config>),
 }
@@ -36,7 +36,7 @@ pub(in crate::runtime) struct Basis {
 
 impl Wanted {
     /// The file of `running` as it now is. One that was given as text stays, and only the files that it names are read.
-    pub(in crate::runtime) fn again(running: &Config) -> Result<Self> {
+    pub(super) fn again(running: &Config) -> Result<Self> {
         match (running.file(), &running.text) {
             (Some(path), _) => Ok(Self::InFile(path.to_owned())),
             (None, Some(_)) => Ok(Self::Given(Box::new(running.clone()))),
@@ -45,7 +45,7 @@ impl Wanted {
     }
 
     /// Reads it once its files are still, and names the protections that it takes from `old`. It blocks.
-    pub(in crate::runtime) fn read(&self, old: &Config, old_basis: &Basis) -> Result<(Loaded, Vec<String>)> {
+    pub(super) fn read(&self, old: &Config, old_basis: &Basis) -> Result<(Loaded, Vec<String>)> {
         stillness::read_when_still(
             || self.files(),
             || {

@@ -44,6 +44,14 @@ pub(in crate::wire) fn holding(keyword: &str) -> Option<Holding> {
     }
 }
 
+/// What a `$ref` names.
+enum Target<'a> {
+    Found(JsonRef<'a>),
+    Dangling,
+    /// It cannot be followed: it is no pointer into this schema, or the schema is too large.
+    Unknown,
+}
+
 pub(super) struct References<'a> {
     root: JsonRef<'a>,
     /// What is in each object or array that a pointer has entered, by its address. Without this, every pointer would
@@ -63,33 +71,33 @@ impl<'a> References<'a> {
 
     /// Whether it resolves, and is no part of a ring of references that name only each other.
     pub(super) fn end_at_a_schema(&mut self, reference: JsonRef<'_>) -> bool {
-        let mut place = self.target(reference).flatten();
+        let mut target = self.target(reference);
         for _ in 0..LONGEST_CHAIN {
-            match place.map(|schema| self.contents_of(schema).map(|keywords| keywords.get("$ref").copied())) {
-                Some(Some(Some(next))) => place = self.target(next).flatten(),
-                Some(Some(None)) => return true,
-                _ => return false,
-            }
+            let Target::Found(schema) = target else { return false };
+            let Some(keywords) = self.contents_of(schema) else { return false };
+            let Some(next) = keywords.get("$ref").copied() else { return true };
+            target = self.target(next);
         }
         false
     }
 
-    /// What a reference names, if anything. The outer `None` is for one that cannot be followed: it is no pointer into
-    /// this schema, or the schema is too large.
-    fn target(&mut self, reference: JsonRef<'_>) -> Option<Option<JsonRef<'a>>> {
-        let Some(reference) = reference.as_text() else { return Some(None) };
-        let pointer = percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy();
+    fn target(&mut self, reference: JsonRef<'_>) -> Target<'a> {
+        let Some(reference) = reference.as_text() else { return Target::Dangling };
+        let Some(fragment) = reference.strip_prefix('#') else { return Target::Unknown };
+        let pointer = percent_decode_str(fragment).decode_utf8_lossy();
         let mut place = self.root;
         if pointer.is_empty() || pointer == "/" {
-            return Some(Some(place));
+            return Target::Found(place);
         }
-        for step in pointer.strip_prefix('/')?.split('/') {
-            match self.contents_of(place)?.get(&*step.replace("~1", "/").replace("~0", "~")) {
-                Some(inner) => place = *inner,
-                None => return Some(None),
-            }
+        let Some(steps) = pointer.strip_prefix('/') else { return Target::Unknown };
+        for step in steps.split('/') {
+            let Some(contents) = self.contents_of(place) else { return Target::Unknown };
+            let Some(inner) = contents.get(&*step.replace("~1", "/").replace("~0", "~")) else {
+                return Target::Dangling;
+            };
+            place = *inner;
         }
-        Some(Some(place))
+        Target::Found(place)
     }
 
     fn contents_of(&mut self, place: JsonRef<'a>) -> Option<&HashMap<Cow<'a, str>, JsonRef<'a>>> {
@@ -128,7 +136,7 @@ impl<'a> References<'a> {
             Some(Holding::NamedSchemas) if value.is(Kind::Object) => out.same_key(key).object(|out| {
                 value.members().for_each(|(name, schema)| self.copy_without_dangling(schema, out.same_key(name)));
             }),
-            _ if key.is_text("$ref") && matches!(self.target(value), Some(None)) => {}
+            _ if key.is_text("$ref") && matches!(self.target(value), Target::Dangling) => {}
             _ => out.same_key(key).value(value),
         }
     }

@@ -76,6 +76,7 @@ async fn a_move_from_before_a_reload_is_cancelled() {
 async fn a_move_that_waits_for_a_person_is_cancelled() {
     let (mut lab, upstream) = robot(Via::Stdio).await;
     (lab.config["core"], lab.config["approvals"]) = ("local".into(), json!({"wait": 600}));
+    lab.config["audit"] = json!({"path": "audit.jsonl"});
     let (_gateway, client) = lab.connect(Via::Stdio).await;
     let mut task = call_of("execute_task");
     task["_meta"] = json!({"progressToken": 1});
@@ -86,6 +87,12 @@ async fn a_move_that_waits_for_a_person_is_cancelled() {
     assert_eq!(cancelled.0["result"]["_meta"]["reeflex"]["outcome"], "cancelled");
     cancelled.refused(OVERTAKEN);
     assert_eq!(reached(&upstream), ["emergency_stop"]);
+
+    let records = crate::audit::records(&lab);
+    let record = records.iter().find(|record| record["detail"] == "cancelled by a stop").unwrap();
+    assert_eq!((&record["tool"], &record["outcome"]), (&json!("up__execute_task"), &json!("cancelled")));
+    lab.run(&["audit", "verify", "audit.jsonl"]).await.exits(0);
+    lab.run(&["audit", "report"]).await.exits(0);
 }
 
 #[tokio::test]

@@ -17,8 +17,8 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 
 use super::output::Output;
-use crate::back::brake::Ticket;
-use crate::back::exchange::Exchange;
+use crate::back::connection::exchange::Exchange;
+use crate::back::stops::brake::Ticket;
 use crate::back::switchboard::Switchboard;
 use crate::back::transport::fault::Fault;
 use crate::back::transport::interface::Channel;

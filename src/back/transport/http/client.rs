@@ -17,9 +17,9 @@ use rmcp::transport::streamable_http_client::{
 use sse_stream::Sse;
 
 use super::events::{sorted_events, sorted_lines};
-use crate::back::stream_pace::StreamPace;
 use crate::back::transport::fault::Fault;
 use crate::back::transport::remote::{Requester, is_event_stream};
+use crate::back::transport::stream_pace::StreamPace;
 use crate::support::http_client::describe;
 use crate::support::limits;
 use crate::wire::bridge::{RequestId, is_same_id, request_id};
@@ -27,7 +27,7 @@ use crate::wire::{Answer, Collector, Message, Unreadable};
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 
-type Outcome<T> = Result<T, StreamableHttpError<Fault>>;
+type RmcpResult<T> = Result<T, StreamableHttpError<Fault>>;
 type Headers = HashMap<HeaderName, HeaderValue>;
 
 #[derive(Clone)]
@@ -151,11 +151,17 @@ impl StreamableHttpClient for HttpClient {
         session: Option<Arc<str>>,
         _: Option<String>,
         headers: Headers,
-    ) -> Outcome<StreamableHttpPostResponse> {
+    ) -> RmcpResult<StreamableHttpPostResponse> {
         self.post(message, session.as_deref(), headers).await.map_err(StreamableHttpError::Client)
     }
 
-    async fn delete_session(&self, _: Arc<str>, session: Arc<str>, _: Option<String>, headers: Headers) -> Outcome<()> {
+    async fn delete_session(
+        &self,
+        _: Arc<str>,
+        session: Arc<str>,
+        _: Option<String>,
+        headers: Headers,
+    ) -> RmcpResult<()> {
         let request = self.request(Method::DELETE, Some(&session), &headers);
         self.0.http.send_farewell(request).await.map_err(StreamableHttpError::Client)
     }
@@ -168,7 +174,7 @@ impl StreamableHttpClient for HttpClient {
         last_event_id: Option<String>,
         _: Option<String>,
         headers: Headers,
-    ) -> Outcome<BoxStream<'static, Result<Sse, SseError>>> {
+    ) -> RmcpResult<BoxStream<'static, Result<Sse, SseError>>> {
         let Shared { http, has_streamed, last_heard, pace } = &*self.0;
         let is_for_a_call = last_event_id.is_some() && last_event_id != *last_heard.lock();
         if !is_for_a_call {

@@ -1,10 +1,10 @@
 //! What both HTTP transports share: an upstream's URL and credentials, and the requests that are made with them.
 
+mod brake_check;
 mod compression;
 mod cookies;
 mod error_response;
 mod event_stream;
-mod gate;
 mod requester;
 mod sent_secrets;
 
@@ -15,8 +15,6 @@ use http::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use parking_lot::Mutex;
 use url::Url;
 
-pub(super) use self::event_stream::{EventStream, Interruption, is_event_stream, sort_event};
-pub(super) use self::requester::Requester;
 use crate::back::switchboard::Switchboard;
 use crate::config::variables::{expand, from_process};
 use crate::config::{HttpConfig, http_url};
@@ -25,6 +23,9 @@ use crate::oauth::{CallerToken, TokenSource};
 use crate::support::error::{Context, Error, Result};
 use crate::support::http_client;
 use crate::support::secret::Secret;
+
+pub(super) use self::event_stream::{EventStream, Interruption, is_event_stream, sort_event};
+pub(super) use self::requester::Requester;
 
 pub(super) struct Remote {
     config: HttpConfig,

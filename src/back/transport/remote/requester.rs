@@ -10,13 +10,13 @@ use rmcp::model::ClientJsonRpcMessage;
 use serde_json::json;
 use url::Url;
 
+use super::brake_check::BrakeCheck;
 use super::compression::unpacked;
 use super::cookies::CookieJar;
 use super::error_response::ErrorResponse;
-use super::gate::Gate;
 use super::sent_secrets::SentSecrets;
-use crate::back::brake::Ticket;
-use crate::back::exchange::Exchange;
+use crate::back::connection::exchange::Exchange;
+use crate::back::stops::brake::Ticket;
 use crate::back::switchboard::Switchboard;
 use crate::back::transport::fault::Fault;
 use crate::oauth::TokenSource;
@@ -126,9 +126,9 @@ impl Requester {
         let mut redirects = 0;
         loop {
             let mut copy = self.with_cookies(&request)?;
-            let gate = ticket.map(|ticket| Gate::before_body(&mut copy, ticket.clone()));
+            let check = ticket.map(|ticket| BrakeCheck::before_body(&mut copy, ticket.clone()));
             let sent = self.client.execute(copy).await;
-            if gate.is_some_and(|gate| gate.has_closed()) {
+            if check.is_some_and(|check| check.has_refused()) {
                 return Err(Fault::withdrawn());
             }
             let mut response = sent.map_err(|error| self.fault_of(error))?;

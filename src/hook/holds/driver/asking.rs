@@ -3,8 +3,8 @@
 use super::{Driver, READ_AGAIN_AFTER};
 use crate::decision::{Approval, HoldStatus};
 use crate::hook::Refusal;
-use crate::hook::also_sent::{approved_meta, shown_meta};
-use crate::hook::holds::index::{KnownHold, meta_digest};
+use crate::hook::assessment::also_sent::{approved_meta, shown_meta};
+use crate::hook::holds::known_hold::{KnownHold, meta_digest};
 use crate::hook::holds::life::Event;
 use crate::hook::holds::terms::Terms;
 use crate::hook::holds::tracker::HoldTracker;
@@ -52,8 +52,8 @@ impl Driver<'_> {
         }
         if stored.is_some_and(|stored| stored.status == HoldStatus::Approved && !stored.has_expired()) {
             let kept = || Some(format!("The approval of hold {} is kept, so repeat this exact call.", hold.id));
-            let (all, setting) = self.obligations;
-            all.honour_early(&obligations, self.case, setting).await.map_err(|refusal| refusal.noting(kept()))?;
+            let honoured = self.obligations.honour_early(&obligations, self.case, self.setting).await;
+            honoured.map_err(|refusal| refusal.noting(kept()))?;
         }
         Ok(())
     }

@@ -1,12 +1,12 @@
-//! Takes one call through the stages in `life`: does what each waits for, and words the ending.
+//! Takes one call through the stages in `life`, and does the I/O that each waits for.
 
 mod asking;
-mod ending;
+mod concluding;
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::index::KnownHold;
+use super::known_hold::KnownHold;
 use super::life::{Event, Named, Note, Recollection, Risk, Stage};
 use super::tracker::HoldTracker;
 use crate::audit::Signer;
@@ -22,12 +22,13 @@ use crate::wire::Json;
 const READ_AGAIN_AFTER: Duration = Duration::from_millis(1500);
 
 /// The obligations of an allow, or the refusal.
-pub(super) type Leave = Result<Vec<String>, Refusal>;
+pub(super) type Clearance = Result<Vec<String>, Refusal>;
 
 pub(super) struct Driver<'a> {
     tracker: &'a HoldTracker,
     signer: &'a Signer,
-    obligations: (&'a Obligations, Setting<'a>),
+    obligations: &'a Obligations,
+    setting: Setting<'a>,
     case: &'a mut Case,
     risk: Risk,
     /// An ordinary read never needs it.
@@ -48,7 +49,8 @@ impl<'a> Driver<'a> {
     pub(super) fn new(
         tracker: &'a HoldTracker,
         signer: &'a Signer,
-        obligations: (&'a Obligations, Setting<'a>),
+        obligations: &'a Obligations,
+        setting: Setting<'a>,
         case: &'a mut Case,
     ) -> Self {
         let risk = match (case.class.axes.reversibility, case.class.axes.blast_radius, case.class.verb) {
@@ -62,6 +64,7 @@ impl<'a> Driver<'a> {
             tracker,
             signer,
             obligations,
+            setting,
             case,
             risk,
             key,
@@ -73,7 +76,7 @@ impl<'a> Driver<'a> {
         }
     }
 
-    pub(super) async fn run(mut self) -> Leave {
+    pub(super) async fn run(mut self) -> Clearance {
         let (mut stage, risk) = (Stage::first(self.case.named_hold.clone()), self.risk);
         loop {
             // The rarer stages are boxed, or every call's future would be as large as theirs.
@@ -102,7 +105,7 @@ impl<'a> Driver<'a> {
                     Box::pin(self.claim(hold)).await?
                 }
                 Stage::Deciding => self.submit(Approval::default(), None).await,
-                Stage::Ended(ending) => return self.end(ending).await,
+                Stage::Ended(conclusion) => return self.conclude(conclusion).await,
             };
             let note;
             (stage, note) = stage.step(risk, event);

@@ -1,7 +1,7 @@
 //! The kinds of personal data that are masked.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum PiiKind {
     Email,
     Phone,
     Card,
@@ -9,7 +9,7 @@ pub(super) enum Kind {
     Ssn,
 }
 
-impl Kind {
+impl PiiKind {
     pub(super) const ALL: [Self; 5] = [Self::Email, Self::Phone, Self::Card, Self::Iban, Self::Ssn];
 
     /// Holds nothing that has a meaning inside a JSON string or a CSV cell.

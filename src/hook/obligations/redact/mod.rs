@@ -6,13 +6,13 @@ mod candidate;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod checks;
 mod checksum;
+mod editor;
 mod email;
 mod kind;
 mod label;
 mod message;
 mod numbers;
 mod phone;
-mod rewriter;
 mod text;
 mod value;
 

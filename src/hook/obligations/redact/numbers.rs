@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::candidate::Candidate;
 use super::checksum::{is_iban, is_of_a_card_network, passes_luhn};
-use super::kind::Kind;
+use super::kind::PiiKind;
 use super::label::Label;
 use super::phone::is_phone;
 
@@ -13,7 +13,7 @@ const MIN_CARD_DIGITS: usize = 13;
 const MAX_DIGITS: usize = 19;
 const MAX_IBAN_CHARS: usize = 33;
 
-pub(super) fn find(text: &str, outer: Label) -> Vec<(Range<usize>, Kind)> {
+pub(super) fn find(text: &str, outer: Label) -> Vec<(Range<usize>, PiiKind)> {
     let mut found = Vec::new();
     let (mut resume, mut run) = (0, Run::default());
     for (start, byte) in text.bytes().enumerate() {
@@ -21,7 +21,7 @@ pub(super) fn find(text: &str, outer: Label) -> Vec<(Range<usize>, Kind)> {
             continue;
         }
         let hit = if byte.is_ascii_alphabetic() {
-            iban_length(&text[start..]).map(|length| (start + length, Kind::Iban))
+            iban_length(&text[start..]).map(|length| (start + length, PiiKind::Iban))
         } else {
             run.number_at(text, start, outer)
         };
@@ -79,7 +79,7 @@ struct Run {
 
 impl Run {
     /// The longest number that starts here, so that a card is found with its expiry date behind it.
-    fn number_at(&mut self, text: &str, start: usize, outer: Label) -> Option<(usize, Kind)> {
+    fn number_at(&mut self, text: &str, start: usize, outer: Label) -> Option<(usize, PiiKind)> {
         let before = &text[..start];
         if matches!(before.as_bytes(), [.., b'0'..=b'9', b'.' | b'-']) {
             return None;
@@ -133,13 +133,13 @@ fn ends_number(after: &str) -> bool {
 }
 
 impl Candidate<'_> {
-    fn kind(&self) -> Option<Kind> {
+    fn kind(&self) -> Option<PiiKind> {
         if self.is_card() {
-            Some(Kind::Card)
+            Some(PiiKind::Card)
         } else if self.is_ssn() {
-            Some(Kind::Ssn)
+            Some(PiiKind::Ssn)
         } else {
-            is_phone(self).then_some(Kind::Phone)
+            is_phone(self).then_some(PiiKind::Phone)
         }
     }
 

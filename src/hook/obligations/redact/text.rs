@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::kind::Kind;
+use super::editor::TextEditor;
+use super::kind::PiiKind;
 use super::label::Label;
-use super::rewriter::Rewriter;
 use super::{email, numbers};
 
 /// JSON in a string of JSON is decoded this many times over. Deeper down it counts as plain text.
@@ -24,7 +24,7 @@ pub(super) fn redact_labelled(text: &str, label: Label) -> Cow<'_, str> {
 }
 
 /// What a JSON number is, if it must be masked.
-pub(super) fn number_kind(number: &str, label: Label) -> Option<Kind> {
+pub(super) fn number_kind(number: &str, label: Label) -> Option<PiiKind> {
     // Data frames export whole numbers with a `.0`.
     let whole = number.strip_suffix(".0").unwrap_or(number);
     let found = whole.bytes().all(|byte| byte.is_ascii_digit()).then(|| numbers::find(whole, label))?;
@@ -35,16 +35,16 @@ fn redact_layer(text: &str, label: Label, layers: usize) -> Cow<'_, str> {
     if layers > 0 && text.trim_start().starts_with('"') && serde_json::from_str::<IgnoredAny>(text).is_ok() {
         return redact_json_text(text, label, layers - 1);
     }
-    let mut rewriter = Rewriter::new(text);
+    let mut editor = TextEditor::new(text);
     let mut done = 0;
     while let Some(json) = next_json(text, done).filter(|_| layers > 0) {
         let json_label = Label::before(&text[done..json.start], label);
-        rewriter.rewrite(done..json.start, |prose| redact_prose(prose, label));
+        editor.rewrite(done..json.start, |prose| redact_prose(prose, label));
         done = json.end;
-        rewriter.rewrite(json, |json| redact_json_text(json, json_label, layers - 1));
+        editor.rewrite(json, |json| redact_json_text(json, json_label, layers - 1));
     }
-    rewriter.rewrite(done..text.len(), |prose| redact_prose(prose, label));
-    rewriter.finish()
+    editor.rewrite(done..text.len(), |prose| redact_prose(prose, label));
+    editor.finish()
 }
 
 /// The next well-formed object or array. What a failed attempt has read is not tried again.
@@ -63,7 +63,7 @@ fn next_json(text: &str, mut from: usize) -> Option<Range<usize>> {
 
 /// Rewrites single strings and numbers of well-formed JSON, so that its layout stays.
 fn redact_json_text(json: &str, outer: Label, layers: usize) -> Cow<'_, str> {
-    let mut rewriter = Rewriter::new(json);
+    let mut editor = TextEditor::new(json);
     let (mut label, mut enclosing) = (outer, Vec::new());
     let (mut at, mut masked_keys) = (0, 0);
     while let Some(byte) = json.as_bytes().get(at) {
@@ -74,13 +74,13 @@ fn redact_json_text(json: &str, outer: Label, layers: usize) -> Cow<'_, str> {
             b'}' | b']' => label = enclosing.pop().unwrap_or(outer),
             b'-' | b'0'..=b'9' => {
                 if let Some(kind) = number_kind(&json[token.clone()], label) {
-                    rewriter.replace(token, &format!("\"{}\"", kind.mask()));
+                    editor.replace(token, &format!("\"{}\"", kind.mask()));
                 }
             }
             b'"' => {
                 let Ok(string) = serde_json::from_str::<String>(&json[token.clone()]) else {
                     // Half of a surrogate pair, which no Rust string can hold.
-                    rewriter.rewrite(token, |literal| redact_plain(literal, label));
+                    editor.rewrite(token, |literal| redact_plain(literal, label));
                     continue;
                 };
                 let is_key = json[at..].trim_ascii_start().starts_with(':');
@@ -92,13 +92,13 @@ fn redact_json_text(json: &str, outer: Label, layers: usize) -> Cow<'_, str> {
                     if is_key && masked_keys > 1 {
                         masked = format!("{masked} #{masked_keys}");
                     }
-                    rewriter.replace(token, &Value::String(masked).to_string());
+                    editor.replace(token, &Value::String(masked).to_string());
                 }
             }
             _ => {}
         }
     }
-    rewriter.finish()
+    editor.finish()
 }
 
 fn token_length(json: &[u8]) -> usize {
@@ -122,25 +122,25 @@ fn redact_prose(text: &str, label: Label) -> Cow<'_, str> {
     if !text.contains('\n') {
         return redact_plain(text, label);
     }
-    let mut rewriter = Rewriter::new(text);
+    let mut editor = TextEditor::new(text);
     let mut header: Option<(char, Vec<Label>)> = None;
     let mut start = 0;
     for line in text.split_inclusive('\n') {
         match header.as_ref().filter(|(delimiter, labels)| cells(line, *delimiter).count() == labels.len()) {
             Some((delimiter, labels)) => {
                 for (cell, label) in cells(line, *delimiter).zip(labels) {
-                    rewriter.rewrite(start..start + cell.len(), |cell| redact_plain(cell, *label));
+                    editor.rewrite(start..start + cell.len(), |cell| redact_plain(cell, *label));
                     start += cell.len();
                 }
             }
             None => {
                 header = as_header(line).or(header.filter(|_| !line.trim().is_empty()));
-                rewriter.rewrite(start..start + line.len(), |line| redact_plain(line, label));
+                editor.rewrite(start..start + line.len(), |line| redact_plain(line, label));
                 start += line.len();
             }
         }
     }
-    rewriter.finish()
+    editor.finish()
 }
 
 fn as_header(line: &str) -> Option<(char, Vec<Label>)> {
@@ -162,11 +162,11 @@ fn cells(line: &str, delimiter: char) -> impl Iterator<Item = &str> {
 
 fn redact_plain(text: &str, label: Label) -> Cow<'_, str> {
     let mut found = numbers::find(text, label);
-    found.extend(email::find(text).map(|range| (range, Kind::Email)));
+    found.extend(email::find(text).map(|range| (range, PiiKind::Email)));
     found.sort_unstable_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
-    let mut rewriter = Rewriter::new(text);
+    let mut editor = TextEditor::new(text);
     for (range, kind) in found {
-        rewriter.replace(range, kind.mask());
+        editor.replace(range, kind.mask());
     }
-    rewriter.finish()
+    editor.finish()
 }

@@ -8,27 +8,27 @@ use std::hash::{BuildHasher, RandomState};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT};
 
-use super::kind::Kind;
+use super::kind::PiiKind;
 use super::label::Label;
 use super::text::{number_kind, redact_labelled, redact_text};
-use crate::wire::{self, JsonRef, JsonWriter};
+use crate::wire::{JsonRef, JsonWriter, Kind};
 
 pub(super) fn redact_value(value: JsonRef<'_>, label: Label, out: &mut JsonWriter) {
     match value.kind() {
-        wire::Kind::String => match redact_labelled(&value.as_text().unwrap_or_default(), label) {
+        Kind::String => match redact_labelled(&value.as_text().unwrap_or_default(), label) {
             Cow::Owned(masked) => out.text(&masked),
             Cow::Borrowed(_) => out.value(value),
         },
-        wire::Kind::Number => match number_kind(value.spelling(), label) {
+        Kind::Number => match number_kind(value.spelling(), label) {
             Some(kind) => out.text(kind.mask()),
             None => out.value(value),
         },
-        wire::Kind::Array => out.array(|out| value.items().for_each(|item| redact_value(item, label, out))),
-        wire::Kind::Object => {
+        Kind::Array => out.array(|out| value.items().for_each(|item| redact_value(item, label, out))),
+        Kind::Object => {
             let holder = Holder::of(value);
             redact_members(value.members(), out, |key, member, out| redact_member(&holder, key, member, label, out));
         }
-        wire::Kind::Null | wire::Kind::Bool => out.value(value),
+        Kind::Null | Kind::Bool => out.value(value),
     }
 }
 
@@ -115,8 +115,8 @@ pub(super) fn redact_member(
 /// Clients parse these, and brackets are not allowed everywhere in one.
 fn redact_uri(uri: &str) -> Cow<'_, str> {
     let Cow::Owned(masked) = redact_text(uri) else { return uri.into() };
-    let without_brackets = |kind: Kind| kind.mask().trim_matches(['[', ']']).replace(':', "-");
-    Kind::ALL.into_iter().fold(masked, |uri, kind| uri.replace(kind.mask(), &without_brackets(kind))).into()
+    let without_brackets = |kind: PiiKind| kind.mask().trim_matches(['[', ']']).replace(':', "-");
+    PiiKind::ALL.into_iter().fold(masked, |uri, kind| uri.replace(kind.mask(), &without_brackets(kind))).into()
 }
 
 fn is_base64(text: &str) -> bool {

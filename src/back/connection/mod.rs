@@ -1,0 +1,221 @@
+//! A live connection to an upstream, and the requests that are sent on it.
+
+mod askers;
+pub(super) mod exchange;
+pub(super) mod greeting;
+mod hang;
+mod meta;
+mod pending;
+pub(super) mod questions;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use rmcp::model::{GetExtensions, ServerPeerInfo};
+use rmcp::service::PeerRequestOptions;
+use rmcp::{Peer, RoleClient, ServiceError};
+use tokio::time::timeout;
+use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
+
+use self::exchange::{Exchange, ExchangeOptions, Reached};
+use self::greeting::Greeting;
+use self::hang::Doubts;
+use self::meta::meta_for;
+use self::pending::Pending;
+use super::method::Method;
+use super::stops::brake::Ticket;
+use super::switchboard::Switchboard;
+use super::transport::Fault;
+use crate::model::{Client, Failure};
+use crate::wire::{Fields, Json, Key, bridge};
+
+/// How long a child that closed its output gets to report its exit status.
+pub(super) const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+
+pub(super) struct Connection {
+    pub peer: Peer<RoleClient>,
+    pub info: Arc<ServerPeerInfo>,
+    pub doubts: Doubts,
+    greeting: Greeting,
+    board: Arc<Switchboard>,
+    is_process: bool,
+    has_served: AtomicBool,
+    exchanges: TaskTracker,
+    reservations: TaskTracker,
+}
+
+impl Connection {
+    pub(super) fn new(
+        peer: Peer<RoleClient>,
+        info: Arc<ServerPeerInfo>,
+        greeting: Greeting,
+        board: Arc<Switchboard>,
+        is_process: bool,
+    ) -> Self {
+        let (exchanges, reservations) = (TaskTracker::new(), TaskTracker::new());
+        let (doubts, has_served) = (Doubts::default(), AtomicBool::new(false));
+        Self { peer, info, doubts, greeting, board, is_process, has_served, exchanges, reservations }
+    }
+
+    pub(super) fn is_modern(&self) -> bool {
+        !self.info.protocol_version.has_initialize()
+    }
+
+    pub(super) fn suits(&self, wanted: &Greeting) -> bool {
+        self.greeting.serves_as(wanted, &self.info)
+    }
+
+    /// Whether parts of each request are repeated in HTTP headers.
+    pub(super) fn mirrors_requests(&self) -> bool {
+        !self.is_process && self.is_modern()
+    }
+
+    /// Whether it has a session that the server could forget.
+    pub(super) fn may_expire(&self) -> bool {
+        !self.is_process && !self.is_modern()
+    }
+
+    /// Whether it has given some client a result.
+    pub(super) fn has_served(&self) -> bool {
+        self.has_served.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn lose(&self, reason: String) {
+        self.board.lose(reason);
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        self.board.is_lost()
+    }
+
+    pub(super) async fn lost(&self) -> String {
+        self.board.lost().await
+    }
+
+    /// Keeps a reload from closing it under a call that is still being decided.
+    pub(super) fn reserve(&self) -> TaskTrackerToken {
+        self.reservations.token()
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        !self.exchanges.is_empty() || !self.reservations.is_empty()
+    }
+
+    /// Returns when no call runs on it, and none is on its way to it.
+    pub(super) async fn unused(&self) {
+        self.reservations.close();
+        while self.is_busy() {
+            self.reservations.wait().await;
+            self.idle().await;
+        }
+    }
+
+    /// Returns, with the reason, if it is a child that has stopped answering anything.
+    pub(super) async fn hung(&self, least_patience: Duration) -> String {
+        if !self.is_process {
+            return std::future::pending().await;
+        }
+        // The modern revision has no ping.
+        let method = if self.is_modern() { Method::ListTools } else { Method::Ping };
+        let probe = |limit| self.request(method, Fields::new(), None, limit);
+        self.doubts.confirmed(&self.board, least_patience, probe).await
+    }
+
+    pub(super) async fn idle(&self) {
+        self.exchanges.close();
+        self.exchanges.wait().await;
+    }
+
+    pub(super) async fn tell_roots_changed(&self) {
+        if !self.is_modern() {
+            let changed = bridge::notification_frame("notifications/roots/list_changed", Fields::new());
+            let _ = self.peer.send_notification(changed).await;
+        }
+    }
+
+    pub(super) async fn request(
+        &self,
+        method: Method,
+        params: Fields,
+        client: Option<&Arc<Client>>,
+        limit: Duration,
+    ) -> Result<Fields, Failure> {
+        let options = ExchangeOptions { client: client.cloned(), ..ExchangeOptions::default() };
+        self.exchange(method.as_str(), params, options, limit).await
+    }
+
+    /// Sends a request once. `limit` starts again with each report of progress.
+    pub(super) async fn exchange(
+        &self,
+        method: &str,
+        mut params: Fields,
+        options: ExchangeOptions,
+        limit: Duration,
+    ) -> Result<Fields, Failure> {
+        let _in_flight = self.exchanges.token();
+        // A caller that gives up, or loses its connection, still wants the robot stopped.
+        let can_be_cancelled = !options.ticket.as_ref().is_some_and(Ticket::is_stop);
+        if let Some(client) = &options.client {
+            if can_be_cancelled && client.cancelled.is_cancelled() {
+                return Err(Failure::Cancelled);
+            }
+            if !client.meta.is_empty() || self.is_modern() || options.approved_meta.is_some() {
+                *params.meta_mut() = meta_for(client, options.approved_meta.as_ref(), self.is_modern());
+            }
+        }
+        if let Some(traceparent) = &options.traceparent {
+            params.meta_mut().set(Key::Traceparent, Json::of(traceparent));
+        }
+        let mut frame = bridge::request_frame(method, &params, self.mirrors_requests());
+        let exchange = Exchange::new(options, params);
+        frame.extensions_mut().insert(exchange.clone());
+        let handle = self.peer.send_cancellable_request(frame, PeerRequestOptions::no_options()).await;
+        let handle = handle.map_err(|_| Failure::Unavailable("the connection has closed".into()))?;
+        let mut pending = Pending { handle: Some(handle), exchange: &exchange, board: &self.board };
+        let client = exchange.options.client.as_ref();
+        let cancelled = async {
+            match client.filter(|_| can_be_cancelled) {
+                Some(client) => client.cancelled.cancelled().await,
+                None => std::future::pending().await,
+            }
+        };
+        let ended_by = tokio::select! {
+            biased;
+            () = cancelled => return Err(Failure::Cancelled),
+            outcome = pending.ended_in_rmcp() => outcome.err(),
+            () = exchange.overtaken() => None,
+            () = exchange.timed_out(limit) => Some(ServiceError::Timeout { timeout: limit }),
+        };
+        match (pending.end(), ended_by) {
+            (Some(Reached::Answer(answer)), _) => {
+                self.has_served.fetch_or(client.is_some() && answer.is_ok(), Ordering::Relaxed);
+                match answer {
+                    Ok(result) if result.has(Key::InputRequests) => {
+                        Ok(askers::name_in_result(&self.board, result).await)
+                    }
+                    other => other,
+                }
+            }
+            (Some(Reached::NotSent), _) if exchange.options.ticket.as_ref().is_some_and(Ticket::is_overtaken) => {
+                Err(Failure::overtaken())
+            }
+            (Some(Reached::NotSent), Some(ServiceError::Timeout { .. })) => Err(Failure::Unavailable(format!(
+                "it did not take the request within {}s (call_timeout, or REEFLEX_MCP_CALL_TIMEOUT)",
+                limit.as_secs_f64()
+            ))),
+            (_, Some(ServiceError::Timeout { .. })) => Err(Failure::TimedOut(limit)),
+            (_, Some(ServiceError::TransportSend(error))) => Err(Fault::within(&error).into()),
+            (Some(Reached::NotSent), _) => Err(Failure::Unavailable(self.why_closed().await)),
+            _ => Err(Failure::OutcomeUnknown(self.why_closed().await)),
+        }
+    }
+
+    async fn why_closed(&self) -> String {
+        if !self.is_process {
+            return "the connection closed before the answer came".into();
+        }
+        timeout(EXIT_PATIENCE, self.lost()).await.unwrap_or_else(|_| "it has stopped reading its input".into())
+    }
+}

@@ -1,0 +1,126 @@
+//! Sorts what an upstream sends: replies to our requests, requests of its own, and messages that cannot be read.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use rmcp::model::{GetExtensions, JsonRpcMessage, ServerJsonRpcMessage};
+
+use super::{PendingQuestion, Switchboard, UpstreamQuestion, for_rmcp};
+use crate::back::connection::exchange::Exchange;
+use crate::model::Failure;
+use crate::wire::bridge::{self, ErrorCode, RequestId};
+use crate::wire::{Answer, Fields, Garbled, Message, RpcError};
+
+impl Switchboard {
+    /// Takes a message from the upstream. `origin` is the request on whose stream it came.
+    ///
+    /// For a reply it returns the frame that ends the request in rmcp, which the transport must pass on.
+    pub(in crate::back) async fn sort(
+        &self,
+        message: Message,
+        origin: Option<&RequestId>,
+    ) -> Option<ServerJsonRpcMessage> {
+        self.messages_heard.fetch_add(1, Ordering::Relaxed);
+        match message {
+            Message::Reply { id, answer } => {
+                return self.replied(id.map(bridge::as_we_sent_it).or_else(|| origin.cloned()), answer).await;
+            }
+            Message::Request { id, method, params } => {
+                let causes = self.causes(params.related_task().as_deref(), origin).unwrap_or_default();
+                self.asked(id, method, UpstreamQuestion { params, causes }, None).await;
+            }
+            Message::Notification { method, params } => self.notified(method, params, origin).await,
+        }
+        None
+    }
+
+    /// Takes a message that cannot be read, so that nobody is left waiting for it.
+    pub(in crate::back) async fn unreadable(
+        &self,
+        Garbled { problem, outline, .. }: Garbled,
+        origin: Option<&RequestId>,
+    ) {
+        self.messages_heard.fetch_add(1, Ordering::Relaxed);
+        tracing::warn!("upstream '{}' sent a message that was dropped: {problem}", self.upstream);
+        let (is_request, is_reply) = (outline.is_request(), outline.is_reply());
+        match outline.id {
+            Some(id) if is_request => {
+                let nothing = UpstreamQuestion { params: Fields::new(), causes: Vec::new() };
+                self.asked(id, "ping".into(), nothing, Some(Err(problem.into()))).await;
+            }
+            id if is_reply => {
+                let id = id.map(bridge::as_we_sent_it);
+                self.fail(id.as_ref().or(origin), format!("its reply cannot be read: {problem}")).await;
+            }
+            _ => {}
+        }
+    }
+
+    /// Notes output that looks like the answer to this request. Returns whether that is news.
+    pub(in crate::back) fn suspect(&self, id: &RequestId) -> bool {
+        self.exchange(id).is_some_and(|exchange| exchange.suspect())
+    }
+
+    /// Fails the request whose reply cannot be used. With no id, that is known only if one request is waiting.
+    pub(in crate::back) async fn fail(&self, id: Option<&RequestId>, problem: String) {
+        let only_one_waiting = || {
+            let table = self.table.lock();
+            let mut waiting = table.exchanges.iter().filter(|(_, exchange)| exchange.awaits_answer());
+            waiting.next().filter(|_| waiting.next().is_none()).map(|(id, _)| id.clone())
+        };
+        if let Some(id) = id.cloned().or_else(only_one_waiting)
+            && let Some(exchange) = self.exchange(&id)
+        {
+            exchange.answer(Err(Failure::OutcomeUnknown(problem)));
+            self.deliver(bridge::receipt(id)).await;
+        }
+    }
+
+    /// Refuses `server/discover` on the server's behalf if that is still unanswered, so that `initialize` follows.
+    pub(in crate::back) async fn give_up_probe(&self) {
+        let probe = RequestId::Number(0);
+        if self.table.lock().of_rmcp.remove(&probe) {
+            self.table.lock().given_up = Some(probe.clone());
+            let answer = Err(RpcError::standard(ErrorCode::METHOD_NOT_FOUND, "no answer"));
+            if let Some(frame) = for_rmcp(Message::Reply { id: Some(probe), answer }).await {
+                self.deliver(frame).await;
+            }
+        }
+    }
+
+    fn exchange(&self, id: &RequestId) -> Option<Arc<Exchange>> {
+        self.table.lock().exchanges.get(id).cloned()
+    }
+
+    async fn replied(&self, id: Option<RequestId>, answer: Answer) -> Option<ServerJsonRpcMessage> {
+        let Some(id) = id else {
+            self.fail(None, format!("it answered: {}", answer.as_ref().err()?.message())).await;
+            return for_rmcp(Message::Reply { id, answer }).await;
+        };
+        if self.table.lock().given_up.take_if(|given_up| *given_up == id).is_some() {
+            return None;
+        }
+        if self.table.lock().of_rmcp.remove(&id) {
+            let whole = for_rmcp(Message::Reply { id: Some(id.clone()), answer }).await;
+            return whole.or_else(|| Some(bridge::receipt(id)));
+        }
+        if let Some(exchange) = self.exchange(&id) {
+            if let (Ok(result), Some(_)) = (&answer, &exchange.options.task_view) {
+                self.table.lock().tasks.note(&id, &exchange, result);
+            }
+            exchange.answer(answer.map_err(Failure::Answered));
+        }
+        Some(bridge::receipt(id))
+    }
+
+    async fn asked(&self, id: RequestId, method: String, question: UpstreamQuestion, answer: Option<Answer>) {
+        let place = tokio::select! {
+            Ok(place) = self.question_places.clone().acquire_owned() => place,
+            () = self.inbox.closed() => return,
+        };
+        self.table.lock().questions.insert(id.clone(), PendingQuestion { answer, place });
+        let mut frame = bridge::question_frame(method);
+        frame.extensions_mut().insert(question);
+        self.deliver(JsonRpcMessage::request(frame, id)).await;
+    }
+}
