@@ -1,7 +1,7 @@
 //! Every way to damage one byte of a record, which would take the binary thousands of runs.
 
+use super::body::Body;
 use super::format::{Author, signed_line, unsigned_line};
-use super::record::Body;
 use super::*;
 use crate::decision::{Agent, Mode};
 

@@ -181,9 +181,9 @@ impl Sorting {
 }
 
 impl Test {
-    fn check(&self, value: JsonRef<'_>, kind: Option<ArgumentKind>, folders: &Folders) -> Match {
+    fn check(&self, value: JsonRef<'_>, declared: Option<ArgumentKind>, folders: &Folders) -> Match {
         let inside = |container: JsonRef<'_>| {
-            let has_one = container.scalars().any(|value| self.check(value, kind, folders) != Match::No);
+            let has_one = container.scalars().any(|value| self.check(value, declared, folders) != Match::No);
             if has_one { Match::Doubtful } else { Match::No }
         };
         let direct = match (self, value.kind()) {
@@ -193,7 +193,8 @@ impl Test {
             (Self::OneOf(literals), _) => literals.iter().map(|literal| literal.check(value)).fold(Match::No, Ord::max),
             (Self::Globs(patterns), kind) => {
                 let text = value.as_text().unwrap_or(value.spelling().into());
-                let best = patterns.iter().map(|pattern| pattern.check(&text, kind, folders)).fold(Match::No, Ord::max);
+                let best =
+                    patterns.iter().map(|pattern| pattern.check(&text, declared, folders)).fold(Match::No, Ord::max);
                 if kind == Kind::String { best } else { best.min(Match::Doubtful) }
             }
         };
