@@ -145,8 +145,7 @@ impl Case {
     /// Only an enforced call can be approved, so no other waits for the slow digest of its `destination`.
     pub(crate) async fn bind_to(&mut self, destination: impl Future<Output = Destination>) {
         if self.envelope.context.mode == Mode::Enforce {
-            let Destination { digest, description } = destination.await;
-            (self.envelope.target.destination, self.envelope.context.destination) = (Some(digest), description);
+            destination.await.bind(&mut self.envelope);
         }
     }
 

@@ -6,6 +6,7 @@ use super::arrival::ArrivalNumber;
 use super::task::Task;
 use crate::classify::Classifier;
 use crate::config::UpstreamConfig;
+use crate::decision::Envelope;
 use crate::wire::{Fields, Json, Key};
 
 /// All of a `tools/call` that is judged. Any other member of its params, apart from `_meta`, goes nowhere.
@@ -100,4 +101,10 @@ pub(crate) struct RoutedCall {
 pub(crate) struct Destination {
     pub digest: Arc<str>,
     pub description: Option<Arc<str>>,
+}
+
+impl Destination {
+    pub(crate) fn bind(self, envelope: &mut Envelope) {
+        (envelope.target.destination, envelope.context.destination) = (Some(self.digest), self.description);
+    }
 }

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::back::{Member, Method, Subscription, Upstreams};
 use crate::model::{Caller, Client, Failure};
+use crate::support::limits;
 use crate::support::text::clip;
 use crate::wire::bridge::ErrorCode;
 use crate::wire::{Answer, Fields, Key, Kind, RpcError};

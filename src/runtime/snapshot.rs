@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::access::{AccessControl, Front};
 use super::certificate::Certificate;
+use super::open_core::{open_core, open_core_even_if_down};
 use super::reload::{Basis, Loaded};
 use super::rule_warnings::rule_warnings;
 use super::start_up_warnings::{log_exemptions, log_misfits};

@@ -10,12 +10,12 @@ use http::request::Parts;
 use http_body_util::BodyExt;
 
 use super::admitted::{Admitted, Room};
+use super::body;
 use super::cors::WebPage;
 use super::host_checks::{check_host, check_origin};
 use super::identity::identify;
 use super::rejection::{Rejection, over_its_share};
 use super::sessions::Sessions;
-use super::{body, response};
 use crate::model::{ArrivalNumber, Caller};
 use crate::runtime::{Runtime, Snapshot};
 use crate::support::limits;

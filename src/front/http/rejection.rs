@@ -6,7 +6,6 @@ use http::StatusCode;
 use http::header::WWW_AUTHENTICATE;
 use serde_json::json;
 
-use super::body;
 use super::response::rpc_error;
 use crate::support::limits;
 use crate::support::shares::Exhausted;

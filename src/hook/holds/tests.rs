@@ -1,5 +1,6 @@
 //! Drives the step function with every kind of event in random orders, and checks each call's whole history.
 
+use proptest::prelude::*;
 use serde_json::json;
 
 use super::known_hold::KnownHold;
@@ -177,7 +178,7 @@ proptest! {
 fn a_call_with_no_end_of_dead_holds_is_decided_afresh_and_keeps_its_own_hold() {
     // This roll always finds one more hold, which is consumed, and has a new call held.
     let (history, conclusion) = live(Risk::Change, None, |_| 15);
-    assert!(matches!(conclusion, Conclusion::AsRaised), "{ending:?}");
+    assert!(matches!(conclusion, Conclusion::AsRaised), "{conclusion:?}");
     assert_eq!(history.forgotten.len(), 2 * MAX_DEAD_HOLDS);
 }
 

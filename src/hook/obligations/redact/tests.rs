@@ -5,17 +5,17 @@ use base64::engine::general_purpose::STANDARD;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::kind::Kind;
+use super::kind::PiiKind;
 use super::text::redact_text;
 use crate::wire::{Fields, Json};
 
-const PERSONAL: [(Kind, &str); 5] = [
+const PERSONAL: [(PiiKind, &str); 5] = [
     (
-        Kind::Email,
+        PiiKind::Email,
         "ada@example.com|Ada.O'Neil+news@mail.example.co.uk|josé@exämple.de|a_b@163.com|ada%40example.com|用户@例子.中国",
     ),
     (
-        Kind::Phone,
+        PiiKind::Phone,
         "+14155550123|+1 (415) 555-0123|+1-415-555-0123|+1.415.555.0123|(415) 555-0123|(415)555-0123|415-555-0123|\
          415.555.0123|415 555 0123|555-123-4567|1-800-555-0199|+44 20 7946 0958|+44 (0)20 7946 0958|(+44) 20 7946 0958|\
          020 7946 0958|07700 900123|+49 30 901820|030/12345678|0049 30 901820|01 23 45 67 89|01.23.45.67.89|\
@@ -23,16 +23,16 @@ const PERSONAL: [(Kind, &str); 5] = [
          138 0013 8000|8 (495) 123-45-67|+40 721 234 567|0721 234 567|+41 44 668 18 00|+46 8-123 45 67|+39 06.12.34.56.78",
     ),
     (
-        Kind::Card,
+        PiiKind::Card,
         "4111111111111111|4111 1111 1111 1111|4111-1111-1111-1111|5555555555554444|2223003122003222|378282246310005|\
          3782 822463 10005|6011111111111117|30569309025904|3530111333300000|6205500000000000004|4222222222222",
     ),
     (
-        Kind::Iban,
+        PiiKind::Iban,
         "DE89370400440532013000|DE89 3704 0044 0532 0130 00|GB82 WEST 1234 5698 7654 32|gb82west12345698765432|\
          FR14 2004 1010 0505 0001 3M02 606|NO9386011117947|BE68 5390 0754 7034|NL91-ABNA-0417-1643-00",
     ),
-    (Kind::Ssn, "123-45-6789|078 05 1120"),
+    (PiiKind::Ssn, "123-45-6789|078 05 1120"),
 ];
 
 const HARMLESS: &str = "2026-03-14|14.03.2026|03/14/2026|01-02-2026 10:30|2026-03-14 09:26:53.589|2026-03-14T09:26:53+01:00|\
@@ -45,7 +45,7 @@ const HARMLESS: &str = "2026-03-14|14.03.2026|03/14/2026|01-02-2026 10:30|2026-0
     +2026-03-14 10|a94a8fe5ccb19ba61c4c0873d391e987982fbbd3|01:23:45:67:89:01|09.00-17.00 2026|\
     +40.7128 -74.0060|transaction 123-456-7890|8600123456789012|card 8600123456789013";
 
-fn samples() -> impl Iterator<Item = (Kind, &'static str)> {
+fn samples() -> impl Iterator<Item = (PiiKind, &'static str)> {
     PERSONAL.into_iter().flat_map(|(kind, samples)| samples.split('|').map(move |sample| (kind, sample)))
 }
 
