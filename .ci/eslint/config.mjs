@@ -1,4 +1,4 @@
-// The console's page is plain modules for a browser. The tests' scripts are CommonJS, for Node.
+// The console's page is plain modules for a browser. The tests' scripts and the launchers are CommonJS, for Node.
 
 import js from "@eslint/js";
 import globals from "globals";
