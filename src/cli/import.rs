@@ -46,9 +46,10 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         say!("This was a dry run; nothing was written.");
     } else {
         let configs = each_once(plan.reports.iter().filter_map(|report| Some(report.gateway.as_ref()?.1.as_path())));
-        plan.files.commit()?;
+        plan.commit()?;
+        import_plan::show_command(&plan);
         args.reload.reload(gateway, &configs).await;
-        import_plan::show_sign_ins(&plan.reports);
+        import_plan::show_sign_ins(&plan);
     }
     Ok(ExitCode::SUCCESS)
 }

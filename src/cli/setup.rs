@@ -39,12 +39,12 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     if chosen.is_empty() {
         say!("No MCP client config found, so there is nothing to import. Name one with --client or --path.");
     }
-    let plan = args.flags.plan(&chosen, None, &places).await?;
+    let mut plan = args.flags.plan(&chosen, None, &places).await?;
     import_plan::show(&plan);
     plan.errors.iter().for_each(|error| complain("ERROR", error));
     let exit = if plan.errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
 
-    if plan.files.changed().next().is_none() {
+    if plan.changes_nothing() {
         say!("Nothing to change.");
     } else if args.flags.dry_run {
         say!("This was a dry run; nothing was written.");
@@ -53,18 +53,18 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
             return Err(Error::new("cancelled; nothing was changed"));
         }
         let configs: BTreeSet<_> = plan.reports.iter().filter_map(|report| Some(report.gateway.clone()?.1)).collect();
-        plan.files.commit()?;
-        say!("\nDone. Restart the client to use the gateway; `reeflex-mcp restore` undoes this.");
-        say!(
-            "The gateway governs only what flows through it. `reeflex-mcp doctor` finds servers that are added later."
-        );
+        plan.commit()?;
+        let command = plan.program.command();
+        say!("\nDone. Restart the client to use the gateway; `{command} restore` undoes this.");
+        say!("The gateway governs only what flows through it. `{command} doctor` finds servers that are added later.");
+        import_plan::show_command(&plan);
         for config in &configs {
             offer_chat(config, args.flags.may_ask())?;
-            show_next_steps(config);
+            show_next_steps(config, &command);
         }
-        import_plan::show_sign_ins(&plan.reports);
+        import_plan::show_sign_ins(&plan);
     }
-    list_other_clients(&others, &places);
+    list_other_clients(&others, &places, &plan.program.command());
     Ok(exit)
 }
 
@@ -82,7 +82,7 @@ fn offer_chat(path: &Path, may_ask: bool) -> Result<()> {
     Ok(())
 }
 
-fn show_next_steps(path: &Path) {
+fn show_next_steps(path: &Path, command: &str) {
     let text = yaml::read_text(path).unwrap_or_default();
     let Ok(ConfigFile { mode, audit, core, profile, .. }) = yaml::parse(&text, path) else { return };
     if profile == Some(Profile::Workstation) && core.is_none_or(|core| !core.eq_ignore_ascii_case("local")) {
@@ -94,14 +94,14 @@ fn show_next_steps(path: &Path) {
     let file = shell_word(&path.to_string_lossy());
     say!("\n{file} is in observe mode: calls are decided, but none is blocked.");
     if audit.is_some_and(|audit| audit.path.is_some()) {
-        say!("  After some use, see what enforce would stop: reeflex-mcp audit report --config {file}");
+        say!("  After some use, see what enforce would stop: {command} audit report --config {file}");
     }
-    say!("  To obey the verdicts: reeflex-mcp enforce on --config {file}");
+    say!("  To obey the verdicts: {command} enforce on --config {file}");
 }
 
-fn list_other_clients(others: &[ClientFile], places: &Places) {
+fn list_other_clients(others: &[ClientFile], places: &Places, command: &str) {
     for file in others.iter().filter(|file| !Drift::find(std::slice::from_ref(file), places).findings.is_empty()) {
         let id = file.client.flag();
-        say!("Also found {}; to govern it: reeflex-mcp setup --client {id}", escape(&file.path.to_string_lossy()));
+        say!("Also found {}; to govern it: {command} setup --client {id}", escape(&file.path.to_string_lossy()));
     }
 }

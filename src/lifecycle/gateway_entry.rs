@@ -10,7 +10,7 @@ use super::files::{Files, real_path};
 use super::gateway_config;
 use super::places::Places;
 use super::references::{Expander, PassedVariables};
-use super::role::{CONFIG_FILE, NAME, Role};
+use super::role::{CONFIG_FILE, Role};
 use super::scope::{Scope, Server};
 use crate::decision::Mode;
 
@@ -101,11 +101,4 @@ impl GatewayEntry {
     pub(super) fn asks_another_core(&self, core: &str) -> bool {
         self.variable("REEFLEX_CORE_URL").is_some_and(|own| own.trim_end_matches('/') != core.trim_end_matches('/'))
     }
-}
-
-/// This binary, by its link on `PATH` if it has one: that outlives an upgrade.
-pub(super) fn own_program() -> std::io::Result<PathBuf> {
-    let real = std::env::current_exe()?;
-    let link = which::which(NAME).ok().filter(|link| link.is_absolute() && real_path(link) == real);
-    Ok(link.unwrap_or(real))
 }

@@ -6,7 +6,7 @@ use super::workspace::our_folders;
 use crate::classify::PathGlob;
 use crate::config::pins::Pins;
 use crate::config::{Config, environment, state_folder};
-use crate::lifecycle::{ClientFile, Places};
+use crate::lifecycle::{ClientFile, Places, kept_copy};
 use crate::oauth::login;
 use crate::rules::Protected;
 
@@ -19,7 +19,9 @@ pub(super) fn of(config: &Config) -> Protected {
         |file: &ClientFile| Some(file.path.strip_prefix(file.project.as_ref()?).ok()?.to_string_lossy().into_owned());
     let anywhere = clients.iter().filter_map(in_a_project).chain(OUR_NAMES.map(String::from));
 
-    let files = config.path.iter().cloned().chain(Pins::path(config)).chain(std::env::current_exe());
+    // The copy may be what starts another of this user's gateways.
+    let programs = std::env::current_exe().into_iter().chain(dirs::home_dir().map(|home| kept_copy(&home)));
+    let files = config.path.iter().cloned().chain(Pins::path(config)).chain(programs);
     let mut placed = globs(files.chain(clients.iter().map(|file| file.path.clone())), &[""]);
     // With our own rotations. A looser ending would also stop harmless work, such as deleting `*.pyc`.
     placed.extend(globs(config.audit.path.clone(), &["", ".2*T*Z"]));

@@ -10,7 +10,7 @@ use super::notices::warn;
 use super::output::say;
 use crate::config::{Config, CoreConfig, DEFAULT_CORE_URL, environment, login_command};
 use crate::decision::Environment;
-use crate::lifecycle::{self, ClientFile, ImportOptions, Places, Plan, ScopeReport, WantedCore, running};
+use crate::lifecycle::{self, ClientFile, ImportOptions, OwnProgram, Places, Plan, ScopeReport, WantedCore, running};
 use crate::support::error::{Context, Error, Result};
 use crate::support::text::escape;
 
@@ -55,6 +55,7 @@ impl ImportFlags {
         let mut options = ImportOptions {
             config: Config::named_path(self.config.as_deref()).map(|path| lifecycle::absolute(&path)).transpose()?,
             only: only.map(str::to_owned),
+            program: OwnProgram::find(places)?,
             core: self.core()?,
             environment: self.environment.unwrap_or(Environment::Production),
             environments: HashMap::new(),
@@ -104,26 +105,40 @@ pub(crate) fn show(plan: &Plan) {
     for path in plan.files.changed() {
         say!("{} {}", if path.exists() { "edit  " } else { "create" }, escape(&path.to_string_lossy()));
     }
+    if plan.copies_program {
+        let path = &plan.program.path;
+        say!("{} {}", if path.exists() { "update" } else { "create" }, escape(&path.to_string_lossy()));
+        say!("  Clients start that copy of this program, because the place that it runs from now may not last.");
+    }
+}
+
+/// Other commands' hints use the bare name, which does not lead to a copy.
+pub(crate) fn show_command(plan: &Plan) {
+    let command = plan.program.command();
+    if command != "reeflex-mcp" {
+        say!("Wherever a message says `reeflex-mcp`, type `{command}`, or put its folder first on your PATH.");
+    }
 }
 
 /// No server has been dialled, so it is not known which of them need it.
-pub(crate) fn show_sign_ins(reports: &[ScopeReport]) {
+pub(crate) fn show_sign_ins(plan: &Plan) {
     let mut commands = IndexSet::new();
-    for report in reports {
+    for report in &plan.reports {
         let config = report.gateway.as_ref().map(|(_, config)| config.as_path());
         let moved = report.moved.iter().filter(|moved| moved.may_sign_in);
         commands.extend(moved.map(|moved| login_command(&moved.upstream, config)));
     }
     if !commands.is_empty() {
         say!("\nSign in to each server that asks for it. For one that does not, the command says so:");
-        commands.iter().for_each(|command| say!("  {command}"));
+        let program = plan.program.command();
+        commands.iter().for_each(|command| say!("  {}", command.replacen("reeflex-mcp", &program, 1)));
     }
 }
 
 fn show_report(report: &ScopeReport) {
     say!("{}", console::style(escape(&report.label)).bold());
-    for (entry, program) in &report.repaired {
-        let line = format!("'{entry}', whose program was gone, now runs {}", program.display());
+    for repair in &report.repaired {
+        let line = format!("'{}', {}, now runs {}", repair.entry, repair.why, repair.program.display());
         say!("  {} {}", console::style("repair").green(), escape(&line));
     }
     if report.moved.is_empty() {

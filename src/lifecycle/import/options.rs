@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use crate::decision::Environment;
+use crate::lifecycle::own_program::OwnProgram;
 
 /// Which core a gateway that we set up will ask.
 #[derive(Debug, Clone)]
@@ -24,6 +25,7 @@ pub(crate) struct ImportOptions {
     pub config: Option<PathBuf>,
     /// Move this server alone.
     pub only: Option<String>,
+    pub program: OwnProgram,
     pub core: WantedCore,
     pub environment: Environment,
     /// Exceptions to `environment`, by the server's name in the client.

@@ -7,12 +7,13 @@ use super::options::ImportOptions;
 use super::report::{MovedServer, ScopeReport};
 use crate::lifecycle::client_file::ClientFile;
 use crate::lifecycle::files::Files;
+use crate::lifecycle::own_program::OwnProgram;
 use crate::lifecycle::places::Places;
 use crate::lifecycle::scope::Scope;
 use crate::lifecycle::{gateway_config, undo};
 use crate::support::error::{Error, Result};
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Plan {
     pub reports: Vec<ScopeReport>,
     /// One for each file that is left alone because something is wrong with it.
@@ -20,6 +21,9 @@ pub(crate) struct Plan {
     pub files: Files,
     /// The client files that change.
     edited: Vec<PathBuf>,
+    pub program: OwnProgram,
+    /// The lasting copy of the program is to be made, or replaced.
+    pub copies_program: bool,
 }
 
 impl Plan {
@@ -28,7 +32,14 @@ impl Plan {
         gateway_config::check(&serde_json::json!(
             {"name": "any", "command": "any", "target": {"system": "any", "environment": "dev"}}
         ))?;
-        let mut plan = Self::default();
+        let mut plan = Self {
+            reports: Vec::new(),
+            errors: Vec::new(),
+            files: Files::default(),
+            edited: Vec::new(),
+            program: options.program.clone(),
+            copies_program: false,
+        };
         for file in chosen {
             let (files, edited, reports) = (plan.files.clone(), plan.edited.len(), plan.reports.len());
             if let Err(error) = plan.migrate(file, options, &file.places(places)) {
@@ -39,7 +50,21 @@ impl Plan {
             }
         }
         undo::record(&plan.edited, &mut plan.files)?;
+        let names_program = plan.reports.iter().any(|report| report.adds_entry || !report.repaired.is_empty());
+        plan.copies_program = (names_program || plan.program.path.exists()) && plan.program.needs_copying();
         Ok(plan)
+    }
+
+    pub(crate) fn changes_nothing(&self) -> bool {
+        !self.copies_program && self.files.changed().next().is_none()
+    }
+
+    /// The program comes first, so that no entry ever names a copy that is not there.
+    pub(crate) fn commit(&mut self) -> Result<()> {
+        if self.copies_program {
+            self.program.copy()?;
+        }
+        std::mem::take(&mut self.files).commit()
     }
 
     fn migrate(&mut self, file: &ClientFile, options: &ImportOptions, places: &Places) -> Result<()> {

@@ -33,6 +33,7 @@ impl Migration<'_> {
         self.wire(&entry_name, &config, &moved)?;
         self.warn_of_overrides();
         self.warn_of_side_effects(&entry_name, &config);
+        self.report.adds_entry = self.gateway.is_none();
         self.report.gateway = Some((entry_name, config.path));
         Ok(self.report)
     }

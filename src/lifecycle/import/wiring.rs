@@ -10,9 +10,9 @@ use crate::lifecycle::clients::{Client, Meaning};
 use crate::lifecycle::edit::{Document, words};
 use crate::lifecycle::files::{self, Readers};
 use crate::lifecycle::gateway_config::{self, GatewayConfig};
-use crate::lifecycle::gateway_entry::{self, GatewayEntry};
+use crate::lifecycle::gateway_entry::GatewayEntry;
 use crate::lifecycle::scope::Server;
-use crate::support::error::{Context, Result};
+use crate::support::error::Result;
 
 /// Seconds that a client with a start-up time-out waits for the gateway, beyond the wait for its slowest upstream.
 const STARTUP_MARGIN: f64 = 10.0;
@@ -68,7 +68,7 @@ impl Migration<'_> {
     pub(super) fn wire(&mut self, entry_name: &str, config: &GatewayConfig, moved: &[&Server]) -> Result<()> {
         let scope = self.scope;
         let path = [scope.container(), vec![entry_name]].concat();
-        let wanted = self.entry(config, moved)?;
+        let wanted = self.entry(config, moved);
         let gateway = self.gateway.clone();
         let names: Vec<_> = moved.iter().map(|server| server.name.as_str()).collect();
         self.edit(&scope.file, |document| {
@@ -119,9 +119,9 @@ impl Migration<'_> {
     }
 
     /// The entry as it would be if it were new.
-    fn entry(&self, config: &GatewayConfig, moved: &[&Server]) -> Result<Value> {
+    fn entry(&self, config: &GatewayConfig, moved: &[&Server]) -> Value {
         let client = self.scope.file.client;
-        let program = gateway_entry::own_program().context("cannot find this program's own path")?;
+        let program = &self.options.program.path;
         let replaced: Vec<_> = moved.iter().map(|server| &server.entry).collect();
         let mut entry = (client.new_entry)(&replaced);
         let keys = client.launch(&entry).keys;
@@ -153,7 +153,7 @@ impl Migration<'_> {
         if let Some(longest) = longer.chain(entry[timeout.key].as_f64()).reduce(f64::max) {
             entry[timeout.key] = (longest.ceil().min(f64::from(i32::MAX)) as u64).into();
         }
-        Ok(entry)
+        entry
     }
 
     pub(super) fn warn_of_overrides(&mut self) {

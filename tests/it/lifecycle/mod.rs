@@ -6,6 +6,7 @@ mod client_rules;
 mod doctor;
 mod files;
 mod finding;
+mod lasting_path;
 mod launching;
 mod no_server_is_lost;
 mod recognising;

@@ -134,6 +134,7 @@ async fn nothing_lets_an_agent_change_or_control_the_gateway() {
          deny  kill -9 -1
          deny  pkill -f 'ree.*x-mcp'
          deny  ln -s ~/.config/Claude here
+         deny  cp other ~/.reeflex-mcp/bin/reeflex-mcp
          deny  claude mcp remove reeflex-mcp
          deny  code --add-mcp '{{}}'
          allow git add .mcp.json reeflex-mcp.yaml; claude mcp list; kill -1 1; nc localhost 80; pip install mcp
