@@ -89,10 +89,8 @@ impl AuditFile {
         Ok(())
     }
 
-    /// The lengths are for Windows, which cannot tell us that two files differ. A false alarm only costs an opening.
     fn is_moved(&self) -> bool {
-        let is_shorter = || self.path.metadata().is_ok_and(|named| cfg!(windows) && named.len() < self.length());
-        !self.path.exists() || platform::is_replaced(&self.file, &self.path) || is_shorter()
+        !self.path.exists() || platform::is_replaced(&self.file, &self.path)
     }
 
     /// A plain file that we opened by its name.

@@ -39,7 +39,7 @@ impl Rotation {
     /// too many. It waits for nobody: `None` means that another gateway is moving it.
     pub(super) fn move_aside(self, path: &Path, coming: u64) -> io::Result<Option<Vec<OldFile>>> {
         // A link stays where it is, and leads to the next file too.
-        let path = path.canonicalize()?;
+        let path = platform::canonical(path)?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         // Not on the file itself, since a lock on Windows would fail the writes of others.
         let lock = platform::open_private_to_append(&path.with_file_name(format!(".{name}.lock")))?;

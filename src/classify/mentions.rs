@@ -102,6 +102,7 @@ fn is_scheme(text: &str) -> bool {
 }
 
 pub(super) fn looks_like_a_path(text: &str) -> bool {
-    const STARTS: [&str; 8] = ["./", "../", ".\\", "..\\", "~\\", "$HOME", "${HOME}", "%USERPROFILE%"];
+    const STARTS: [&str; 11] =
+        ["./", "../", ".\\", "..\\", "~\\", "$HOME", "${HOME}", "%USERPROFILE%", "%APPDATA%", "%LOCALAPPDATA%", r"\\"];
     is_absolute(text) || STARTS.iter().any(|start| text.starts_with(start))
 }

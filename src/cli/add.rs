@@ -11,6 +11,7 @@ use crate::config::login_command;
 use crate::decision::Environment;
 use crate::lifecycle::{self, NewEndpoint, NewUpstream};
 use crate::support::error::{Error, Result};
+use crate::support::platform::System;
 use crate::support::text::escape;
 
 /// Add an upstream to the gateway's config, and reload a running gateway
@@ -91,7 +92,7 @@ impl Args {
             && line.contains(' ')
             && !Path::new(line).exists()
         {
-            command = shlex::split(line).unwrap_or(command);
+            command = System::THIS.split_command(line).unwrap_or(command);
         }
         match (command.is_empty(), &self.url) {
             (false, None) => Ok(NewEndpoint::Command(command)),

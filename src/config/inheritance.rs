@@ -11,7 +11,7 @@ use serde_yaml::Value;
 use super::values::variable_name;
 use super::variables::{Binding, expand};
 use crate::support::error::Result;
-use crate::support::platform;
+use crate::support::platform::{self, System};
 use crate::support::scalars::Switch;
 use crate::support::secret::is_secret_name;
 
@@ -65,7 +65,7 @@ impl Inheritance {
 
     pub(crate) fn covers(&self, name: &OsStr) -> bool {
         let text = name.to_string_lossy();
-        let is_it = |other: &String| if cfg!(windows) { other.eq_ignore_ascii_case(&text) } else { *other == text };
+        let is_it = |other: &String| System::THIS.is_same_variable(other, name);
         let is_ours = text.to_uppercase().starts_with("REEFLEX_") || self.secrets.iter().any(is_it);
         // They usually hold the key of our own collector.
         let is_for_traces = text.starts_with("OTEL_EXPORTER_") && text.ends_with("_HEADERS");

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::{Config, Unclassified, UpstreamConfig, starters, yaml};
 use crate::classify::{Mapping, Settings};
 use crate::support::error::{Context, Error, Result};
+use crate::support::platform;
 use crate::support::text::clip;
 
 /// As the value of `extends`, the starter of the file's own name.
@@ -17,7 +18,7 @@ const LONGEST_NAME: usize = 64;
 
 /// `wrap` has no config to name a folder, so it reads this one, if it exists.
 pub(crate) fn folder_for_wrap() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("reeflex-mcp").join("mappings"))
+    Some(platform::own_config_folder()?.join("mappings"))
 }
 
 /// Whether `folder` holds a mapping file for `system`.

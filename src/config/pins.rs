@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Config, yaml};
 use crate::support::error::{Context, Error, Result};
 use crate::support::limits;
+use crate::support::platform;
 use crate::support::scalars::UniqueMap;
 use crate::wire::Tool;
 
@@ -95,7 +96,7 @@ impl Pins {
             }
             draft.write_all(format!("{HEADER}{body}").as_bytes())?;
             draft.as_file().sync_all()?;
-            draft.persist(&target).map(drop).map_err(|cause| cause.error)
+            platform::replace(draft, &target)
         };
         write().context(attempt)
     }

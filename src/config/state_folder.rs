@@ -10,12 +10,13 @@ use serde::Deserialize;
 use super::values::anchored;
 use super::{environment, yaml};
 use crate::support::error::{Error, Result};
+use crate::support::platform;
 
 /// `REEFLEX_MCP_STATE_DIR`, else the config's `state_dir`, else one in the user's data folder.
 pub(crate) fn choose(configured: Option<&Path>) -> Result<PathBuf> {
     environment::path("REEFLEX_MCP_STATE_DIR")
         .or_else(|| configured.map(Path::to_owned))
-        .or_else(|| Some(dirs::data_local_dir()?.join("reeflex-mcp")))
+        .or_else(platform::own_state_folder)
         .ok_or_else(|| {
             Error::new("this user has no data folder")
                 .with_hint("set REEFLEX_MCP_STATE_DIR, or `state_dir` in the config")

@@ -17,6 +17,7 @@ use super::{Filter, ResourceFilter, environment};
 use crate::classify::{Folders, Mapping};
 use crate::decision::canonical::sha256;
 use crate::support::error::{Context, Error, Result};
+use crate::support::platform::System;
 use crate::support::scalars::{Seconds, Switch};
 
 #[derive(Debug, Clone)]
@@ -180,7 +181,9 @@ impl UpstreamConfig {
         let start = child.command.iter().position(|word| word.contains("server-filesystem")).unwrap_or(0);
         let words =
             words.skip(start).filter_map(|word| expand(word, from_process).ok()).filter(|word| !word.is_empty());
-        words.map(|word| PathBuf::from(folders.resolve(&word))).filter(|path| path.is_dir()).collect()
+        // A resolved path no longer shows that it lies on a network share.
+        let folder = |word: String| if word.starts_with(r"\\") { word } else { folders.resolve(&word) };
+        words.map(|word| PathBuf::from(folder(word))).filter(|path| path.is_dir()).collect()
     }
 
     fn folders_at_start(&self) -> Folders {
@@ -188,7 +191,7 @@ impl UpstreamConfig {
             Endpoint::Child(child) => Some(child),
             Endpoint::Http(_) => None,
         };
-        let own_home = child.and_then(|child| expand(child.env.get("HOME")?, from_process).ok());
+        let own_home = child.and_then(|child| expand(child.env.get(System::THIS.home_variable())?, from_process).ok());
         let home = own_home.or_else(|| Some(dirs::home_dir()?.to_string_lossy().into_owned()));
         let working = child.and_then(|child| match &child.cwd {
             Some(cwd) => Some(child.base.join(expand(cwd, from_process).ok()?)),

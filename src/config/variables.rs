@@ -1,6 +1,7 @@
 //! `${VAR}` and `${VAR:-default}` in an upstream's command, env, cwd and url, and in the names of a run.
 
 use crate::support::error::{Error, Result};
+use crate::support::platform;
 use crate::support::text::is_variable_name;
 
 /// What a name stands for.
@@ -21,7 +22,7 @@ fn working_directory() -> Option<String> {
     let real = std::env::current_dir().ok()?;
     let is_true = |named: &String| {
         let named = std::path::Path::new(named);
-        named.is_absolute() && named.canonicalize().is_ok_and(|named| named == real)
+        named.is_absolute() && platform::canonical(named).is_ok_and(|named| named == real)
     };
     std::env::var("PWD").ok().filter(is_true).or_else(|| real.into_os_string().into_string().ok())
 }

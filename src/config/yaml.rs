@@ -10,6 +10,7 @@ use crate::support::limits;
 use crate::support::text::clip;
 
 const LONGEST_TYPO: usize = 64;
+const BACKSLASH_HINT: &str = r"a backslash starts an escape in double quotes; write a Windows path as 'C:\Users'";
 
 /// The text of a config, mapping or lock file, byte for byte.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
@@ -69,6 +70,8 @@ fn explain(cause: &serde_yaml::Error, place: String) -> Error {
         ("unknown field `args`", "put the arguments in `command`, after the program"),
         ("\\u{a0}", "it holds a no-break space; type a plain space in its place"),
         ("cannot start any token", "indent with spaces, not tabs, and quote values that start with @, % or `"),
+        ("unknown escape character", BACKSLASH_HINT),
+        ("expected hexadecimal number", BACKSLASH_HINT),
         ("tab character", "indent with spaces, not tabs"),
         ("more than one document", "remove each `---` that is not at the top"),
     ];

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::clients::{self, Client};
 use super::edit::{Document, Syntax};
 use super::files::{self, Files};
-use super::places::Places;
+use super::places::{Places, tidied};
 use crate::support::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -23,7 +23,7 @@ impl ClientFile {
         let user = user_files(places);
         let project = project_files().map(|(client, path)| Self {
             client,
-            path: places.project.join(path),
+            path: tidied(places.project.join(path)),
             project: Some(places.project.clone()),
         });
         // In the home folder, `./.cursor/mcp.json` is the user's own file.
@@ -105,7 +105,11 @@ fn project_files() -> impl Iterator<Item = (&'static Client, &'static str)> {
 
 fn user_files(places: &Places) -> Vec<ClientFile> {
     let files_of = |client: &'static Client| {
-        (client.user_files)(places).into_iter().map(move |path| ClientFile { client, path, project: None })
+        (client.user_files)(places).into_iter().map(move |path| ClientFile {
+            client,
+            path: tidied(path),
+            project: None,
+        })
     };
     let mut seen = std::collections::HashSet::new();
     // A variable may name the usual folder.

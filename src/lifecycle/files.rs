@@ -1,6 +1,6 @@
 //! Files as they will be: edits gather in memory, and reach the disk together and atomically.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use tempfile::NamedTempFile;
 
 use crate::support::error::{Context, Error, Result};
+use crate::support::platform;
 
 /// Claude Code keeps its history beside its servers, so these outgrow our own files.
 const MAX_BYTES: u64 = 64 << 20;
@@ -70,7 +71,7 @@ impl Files {
         self.0.iter().filter(|(_, file)| file.pending.is_some()).map(|(path, _)| path.as_path())
     }
 
-    /// Prepares every file before replacing any, so that a full disk or a locked folder changes nothing.
+    /// Prepares every file before replacing any, so that a full disk or a locked file or folder changes nothing.
     pub(crate) fn commit(self) -> Result<()> {
         let mut staged = Vec::new();
         for (path, file) in &self.0 {
@@ -87,10 +88,7 @@ impl Files {
             }
         }
         for (path, _, draft) in staged {
-            draft
-                .persist(path)
-                .map_err(|cause| cause.error)
-                .context(format_args!("cannot replace {}", path.display()))?;
+            platform::replace(draft, path).context(format_args!("cannot replace {}", path.display()))?;
         }
         Ok(())
     }
@@ -103,34 +101,18 @@ fn lock_folders<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<File> {
 }
 
 fn stage(path: &Path, text: &str, readers: &Readers) -> io::Result<NamedTempFile> {
+    platform::check_replaceable(path)?;
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     let mut draft = tempfile::Builder::new().prefix(".reeflex-mcp-").tempfile_in(folder)?;
     draft.write_all(text.as_bytes())?;
     let model = if let Readers::Like(model) = readers { model } else { path };
-    set_access(draft.as_file(), fs::metadata(model).ok(), readers)?;
+    // A temporary file starts private, which suits every file that is new.
+    if let Ok(model) = fs::metadata(model) {
+        platform::copy_access(draft.as_file(), &model, matches!(readers, Readers::Owner))?;
+    }
     draft.as_file().sync_all()?;
     Ok(draft)
-}
-
-#[cfg(unix)]
-fn set_access(file: &File, model: Option<Metadata>, readers: &Readers) -> io::Result<()> {
-    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
-    // A temporary file starts private, which suits every file that is new.
-    let Some(model) = model else { return Ok(()) };
-    let _ = fchown(file, Some(model.uid()), None);
-    let same_group = fchown(file, None, Some(model.gid())).is_ok();
-    let mask = match readers {
-        Readers::Owner => 0o700,
-        _ if same_group => 0o777,
-        _ => 0o707,
-    };
-    file.set_permissions(fs::Permissions::from_mode(model.mode() & mask))
-}
-
-#[cfg(not(unix))]
-fn set_access(file: &File, model: Option<Metadata>, _: &Readers) -> io::Result<()> {
-    model.map_or(Ok(()), |model| file.set_permissions(model.permissions()))
 }
 
 /// The text of a file, or nothing if there is none.
@@ -153,7 +135,7 @@ pub(super) fn read(path: &Path) -> Result<Option<String>> {
 
 /// Where a write to `path` lands, even through a link whose target does not exist yet.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| {
+    platform::canonical(path).unwrap_or_else(|_| {
         let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
         std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default()
     })

@@ -166,8 +166,7 @@ pub(super) fn encode(content: &impl Serialize) -> io::Result<Vec<u8>> {
 pub(super) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut draft = draft_of(path)?;
     draft.write_all(bytes)?;
-    draft.persist(path)?;
-    Ok(())
+    platform::replace(draft, path)
 }
 
 pub(super) fn read<T: DeserializeOwned>(path: &Path) -> io::Result<T> {

@@ -6,6 +6,8 @@ mod cause;
 mod commands;
 mod items;
 mod kind;
+#[cfg(test)]
+mod on_each_system;
 mod places;
 mod profile;
 mod proposal;

@@ -16,6 +16,10 @@ impl PathPattern {
         if text.trim().is_empty() {
             return Err("a path is empty".into());
         }
+        // In double quotes YAML reads the `\b` of `D:\backup` as a backspace, and the rule would never match.
+        if text.trim().contains(|each: char| each.is_control() || matches!(each, '\u{2028}' | '\u{2029}')) {
+            return Err(format!("{text:?} holds a control character: write a Windows path in single quotes"));
+        }
         let glob = PathGlob::new(text.trim())?;
         if glob.as_str() == "." || glob.as_str().starts_with("..") {
             return Err(format!("`{text}` does not say where it starts: write it from `/` or `~`"));
@@ -45,10 +49,8 @@ impl PathPattern {
         if self.glob.is_anchored() || self.glob.as_str().starts_with("**") {
             return covers(&path.path);
         }
-        let below = around.workspace.roots.iter().filter(|root| path.is_within(root));
-        below
-            .filter_map(|root| path.path.get(root.len()..))
-            .any(|rest| rest.match_indices('/').any(|(at, _)| rest.get(at + 1..).is_some_and(covers)))
+        let mut below = around.workspace.roots.iter().filter_map(|root| path.below(root, &around.workspace.folders));
+        below.any(|rest| rest.match_indices('/').any(|(at, _)| rest.get(at + 1..).is_some_and(covers)))
     }
 
     pub(super) fn covers(&self, path: &str, recursive: bool, around: &Surroundings) -> bool {

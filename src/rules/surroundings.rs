@@ -52,7 +52,8 @@ impl Surroundings {
             Certainty::Possible => path.access == Access::Write && part.command.is_some(),
             Certainty::Declared | Certainty::Computed => false,
         };
-        let is_inside = || roots.iter().chain(temporary).any(|root| path.is_within(root)) || path.is_temporary(folders);
+        let is_within = |root: &String| path.below(root, folders).is_some();
+        let is_inside = || roots.iter().chain(temporary).any(is_within) || path.is_temporary(folders);
         path.access.changes() && !is_doubtful && !is_inside()
     }
 

@@ -63,6 +63,5 @@ fn write(file: &Path, id: &str) -> io::Result<()> {
     platform::create_private_folder(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(&serde_json::to_vec(&Kept { version: VERSION, id: id.to_owned() })?)?;
-    draft.persist(file)?;
-    Ok(())
+    platform::replace(draft, file)
 }

@@ -9,6 +9,7 @@ use crate::config::{Config, environment, state_folder};
 use crate::lifecycle::{ClientFile, Places};
 use crate::oauth::login;
 use crate::rules::Protected;
+use crate::support::platform;
 
 /// In any folder, since they may belong to another of this user's gateways.
 const OUR_NAMES: [&str; 2] = ["reeflex-mcp.{yaml,yml,lock,audit.jsonl*}", "*.reeflex-mcp-*"];
@@ -24,7 +25,7 @@ pub(super) fn of(config: &Config) -> Protected {
     // With our own rotations. A looser ending would also stop harmless work, such as deleting `*.pyc`.
     placed.extend(globs(config.audit.path.clone(), &["", ".2*T*Z"]));
     placed.extend(globs(config.mappings_dir.clone(), &["/*.yaml", "/*.yml"]));
-    placed.extend(globs(dirs::config_dir().map(|folder| folder.join("reeflex-mcp")), &["/**/*.yaml", "/**/*.yml"]));
+    placed.extend(globs(platform::own_config_folder(), &["/**/*.yaml", "/**/*.yml"]));
     placed.extend(globs(
         environment::path("REEFLEX_POLICY_DIR").or(config.local_core.policy_dir.clone()),
         &["/**/*.rego", "/**/*.json", "/**/*.yaml", "/**/*.yml"],

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use unicode_normalization::char::is_combining_mark;
 
+use super::platform::System;
+
 /// Scripts such as Devanagari put this many on one letter. More are drawn over other lines.
 const MOST_MARKS: usize = 3;
 const AS_EMOJI: char = '\u{fe0f}';
@@ -109,9 +111,9 @@ pub(crate) fn is_variable_name(name: &str) -> bool {
         && name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
 }
 
-/// A word as it must be typed in a POSIX shell, for commands that we suggest.
+/// A word as it must be typed in this system's shell, for commands that we suggest.
 pub(crate) fn shell_word(word: &str) -> String {
-    shlex::try_quote(&escape_controls(word)).map(Cow::into_owned).unwrap_or_default()
+    System::THIS.quote(&escape_controls(word))
 }
 
 #[cfg(test)]

@@ -7,6 +7,8 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::support::platform::System;
+
 /// SQLite writes its log before the commit shows, so what is read this soon after a write may lack it.
 const SETTLING: Duration = Duration::from_secs(1);
 /// Covers what no watched file tells of, such as charges that leave the window, or a new entry in a client's config.
@@ -23,8 +25,7 @@ pub(super) struct Watch {
 impl Watch {
     pub(super) fn begin(paths: &[PathBuf]) -> Self {
         let changed = CancellationToken::new();
-        // Other systems may not report writes to a file that stays open, as a database does.
-        match cfg!(target_os = "linux").then(|| watcher(paths, changed.clone())) {
+        match System::THIS.reports_every_write().then(|| watcher(paths, changed.clone())) {
             Some(Ok(watcher)) => {
                 let changed = changed.clone();
                 tokio::spawn(async move {

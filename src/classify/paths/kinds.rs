@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::folders::Folders;
 use super::glob::PathGlob;
 use super::segments::Segments;
+use super::text::has_drive;
 use super::touched::{Access, Certainty, TouchedPath};
 use crate::decision::{Fact, Facts};
 
@@ -31,14 +32,18 @@ static CREDENTIALS: Kind = kind!(
      ~/.{mcp-auth,snowflake,snowsql,local/share/keyrings}/** ~/.{bash,zsh,psql,mysql,local/share/fish/fish}_history
      ~/.claude.json claude_desktop_config.json reeflex-mcp/sign-ins/**
      ~/.{mozilla/firefox,config/google-chrome,config/chromium}/** Library/{Keychains,Cookies}/**
-     Library/Application?Support/{Google/Chrome,Firefox,1Password}/** AppData/*/Microsoft/{Credentials,Protect,Vault}/**
+     Library/Application?Support/{Google/Chrome,Microsoft?Edge,BraveSoftware,Firefox,1Password}/**
+     AppData/*/Microsoft/{Credentials,Protect,Vault,Crypto,TokenBroker}/**
+     AppData/Local/{Google/Chrome,Microsoft/Edge,BraveSoftware/Brave-Browser}/User?Data/**
+     ~/AppData/Roaming/{gcloud,rclone,doctl,sops,gnupg,Mozilla/Firefox}/** ~/AppData/Local/{1Password,github-copilot}/**
+     ~/AppData/Roaming/{GitHub?CLI/hosts.yml,postgresql/pgpass.conf} ~/NTUSER.DAT ConsoleHost_history.txt
      {Login?Data,logins.json,key4.db,cookies.sqlite,wallet.dat} {.netrc,_netrc,.pgpass,.pypirc,.git-credentials,.htpasswd}
      {.env,.env.*,*.env,.envrc,.dev.vars,.vault-token,.vault_pass*,.secrets,.credentials.json} id_{rsa,dsa,ecdsa,ed25519}
      *.{pem,key,p12,pfx,ppk,jks,keystore,kdbx,keytab,tfstate,tfstate.backup} {kubeconfig,*.kubeconfig}
      {secret,secrets,credentials}.{json,yaml,yml,toml} {service?account*,client_secret*,application_default_credentials}.json
      /etc/{shadow*,gshadow*,master.passwd,ssh/*_key,ssl/private/**,kubernetes/*.conf,kubernetes/pki/**,rancher/**}
      /{run,var/run}/secrets/** /var/lib/kubelet/** /proc/*/{environ,task/*/environ,mem,root/**}
-     /Windows/System32/config/{SAM,SECURITY}"
+     /Windows/System32/config/{SAM,SECURITY,SYSTEM}"
 );
 
 /// Among the credentials' names, but made to be shared.
@@ -66,9 +71,11 @@ static CI_WORKFLOWS: Kind = kind!(
 );
 
 static SYSTEM: Kind = kind!(
-    "/{etc,bin,sbin,lib,lib64,boot,proc,sys,dev,System,Library,Applications,Windows,ProgramData,Program?Files*}/**
+    "/{etc,bin,sbin,lib,lib64,boot,proc,sys,dev,System,Library,Applications}/**
      /usr/{bin,sbin,lib,lib64,libexec,include,share}/** /usr/local/{bin,sbin,lib,etc}/**"
 );
+
+static WINDOWS_SYSTEM: Kind = kind!("/{Windows,ProgramData,Program?Files*}/**");
 
 /// The system's too, but projects and home folders also live there.
 static SHARED: Kind = kind!("/{var,opt,srv,usr}/**");
@@ -109,7 +116,7 @@ fn facts_of(touched: &TouchedPath, folders: &Folders) -> Facts {
             is_usable && glob.could_be(if is_placed { &touched.segments } else { pointed }, recursive, folders)
         })
     };
-    let is_surely = |kind: &Kind| kind.0.iter().any(|glob| glob.could_be(pointed, false, folders));
+    let is_surely = |kind: &Kind| kind.0.iter().any(|glob| glob.names(pointed, folders));
     let mut facts = Facts::NONE;
     // Writing into a folder leaves what else it holds alone.
     let reaches_inside = touched.recursive && touched.access != Access::Write;
@@ -123,10 +130,12 @@ fn facts_of(touched: &TouchedPath, folders: &Folders) -> Facts {
         return facts;
     }
     let is_ours = |folder: &Segments| folder.list.len() > 1 && touched.segments.starts_with(folder);
-    let is_system = || {
+    let is_of_unix = || {
         is(&SYSTEM, false)
             || is(&SHARED, false) && !is_ours(&folders.home_segments) && !working(folders).as_ref().is_some_and(is_ours)
     };
+    // `C:\dev` and `C:\srv` are folders like any other.
+    let is_system = || is(&WINDOWS_SYSTEM, false) || !has_drive(&touched.path) && is_of_unix();
     let found = [
         (Fact::Privilege, is(&ACCESS_SETTINGS, false)),
         (Fact::StartupFile, is(&STARTUP_FILES, false)),
@@ -143,8 +152,8 @@ fn working(folders: &Folders) -> Option<Segments> {
 /// Whether it is scratch space. A home or a project that was put in the temporary folder is not.
 pub(super) fn is_temporary(path: &Segments, folders: &Folders) -> bool {
     let is_under = |length: &usize| {
-        let start = Segments { list: path.list.iter().take(*length).cloned().collect(), is_absolute: true };
-        !start.has_wildcards() && TEMPORARY.0.iter().any(|glob| glob.could_be(&start, false, folders))
+        let start = Segments { list: path.list.iter().take(*length).cloned().collect(), ..*path };
+        !start.has_wildcards() && TEMPORARY.0.iter().any(|glob| glob.names(&start, folders))
     };
     let Some(depth) = (1..path.list.len()).find(is_under).filter(|_| path.is_absolute) else { return false };
     let shares_its_entry = |folder: &Segments| {

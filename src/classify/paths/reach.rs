@@ -4,7 +4,7 @@ use super::folders::Folders;
 use super::glob::PathGlob;
 use super::kinds;
 use super::segments::{Segment, Segments};
-use super::text::name_of;
+use super::text::{below, name_of};
 use super::touched::{Access, Certainty, TouchedPath};
 use crate::decision::Fact;
 
@@ -28,13 +28,9 @@ impl TouchedPath {
             || self.access == Access::Write && kinds::is_temporary(&Segments::of(&format!("{}/x", self.path)), folders)
     }
 
-    /// `folder` is resolved already. Only Linux is sure to tell letter cases apart.
-    pub(crate) fn is_within(&self, folder: &str) -> bool {
-        let folder = folder.trim_end_matches('/');
-        let is_it = |start: &str| start == folder || !cfg!(target_os = "linux") && start.eq_ignore_ascii_case(folder);
-        self.path
-            .split_at_checked(folder.len())
-            .is_some_and(|(start, rest)| is_it(start) && (rest.is_empty() || rest.starts_with('/')))
+    /// What follows `folder`, which is resolved already, if the path lies in it.
+    pub(crate) fn below(&self, folder: &str, folders: &Folders) -> Option<String> {
+        below(&folders.comparable(&self.path), &folders.comparable(folder)).map(str::to_owned)
     }
 }
 

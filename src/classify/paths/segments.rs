@@ -1,10 +1,8 @@
 //! A path or a glob as a list of names, in the form that tells whether two of them could be the same file.
 //!
-//! Letter case, Unicode composition and the drive are dropped, since some file system ignores each.
+//! Letter case and Unicode composition are dropped, since some file system ignores each.
 
-use unicode_normalization::UnicodeNormalization;
-
-use super::text::{has_drive, is_absolute};
+use super::text::{folded, has_drive, is_absolute};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(in crate::classify) enum Segment {
@@ -21,26 +19,23 @@ pub(in crate::classify) enum Segment {
 pub(in crate::classify) struct Segments {
     pub list: Vec<Segment>,
     pub is_absolute: bool,
+    /// Its letter. A path with none could be on any drive.
+    pub drive: Option<char>,
 }
 
 impl Segments {
     /// `path` is normalised already.
     pub(in crate::classify) fn of(path: &str) -> Self {
-        let folded = if path.is_ascii() { path.to_ascii_lowercase() } else { path.to_lowercase().nfc().collect() };
-        let mut rest = folded.get(if has_drive(&folded) { 2 } else { 0 }..).unwrap_or_default();
-        // On macOS these three are links into /private.
-        if let Some(inside) = rest.strip_prefix("/private/")
-            && matches!(inside.split('/').next(), Some("etc" | "tmp" | "var"))
-        {
-            rest = inside;
-        }
+        let folded = folded(path);
+        let drive = folded.chars().next().filter(|_| has_drive(&folded));
+        let rest = folded.get(if drive.is_some() { 2 } else { 0 }..).unwrap_or_default();
         let segment = |name: &str| match name {
             "**" => Segment::Deep,
             _ if name.contains(['*', '?']) => Segment::Wild(name.into()),
             _ => Segment::Name(name.into()),
         };
         let names = rest.split('/').filter(|name| !matches!(*name, "" | "." | ".."));
-        Self { list: names.map(segment).collect(), is_absolute: is_absolute(path) }
+        Self { list: names.map(segment).collect(), is_absolute: is_absolute(path), drive }
     }
 
     pub(in crate::classify) fn has_wildcards(&self) -> bool {
@@ -62,12 +57,12 @@ impl Segments {
             Segment::Wild(name) if points(name) => Segment::Hint(name.clone()),
             _ => Segment::Name(segment.text().into()),
         };
-        Self { list: self.list.iter().map(pointed).collect(), is_absolute: self.is_absolute }
+        Self { list: self.list.iter().map(pointed).collect(), ..*self }
     }
 }
 
 impl Segment {
-    fn text(&self) -> &str {
+    pub(super) fn text(&self) -> &str {
         match self {
             Self::Name(text) | Self::Wild(text) | Self::Hint(text) => text,
             Self::Deep => "**",

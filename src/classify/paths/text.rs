@@ -1,9 +1,31 @@
 //! Paths as text with forward slashes: joining them, and taking them apart.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::support::text::clip;
 
 /// No system takes a longer path.
 const LONGEST_PATH: usize = 4096;
+
+/// On macOS the whole disk is found under these too.
+const MACOS_VOLUMES: [&str; 2] = ["/system/volumes/data", "/volumes/macintosh hd"];
+
+/// The same for every spelling that macOS or Windows takes for one path: in lower case, composed, and past macOS's links.
+pub(super) fn folded(path: &str) -> String {
+    let mut folded = if path.is_ascii() { path.to_ascii_lowercase() } else { path.to_lowercase().nfc().collect() };
+    let mut rest = MACOS_VOLUMES.iter().find_map(|volume| below(&folded, volume)).unwrap_or(&folded);
+    if ["/private/etc", "/private/tmp", "/private/var"].iter().any(|target| below(rest, target).is_some()) {
+        rest = below(rest, "/private").unwrap_or(rest);
+    }
+    let skipped = folded.len() - rest.len();
+    folded.replace_range(..skipped, if skipped > 0 && skipped == folded.len() { "/" } else { "" });
+    folded
+}
+
+/// What follows `folder` in `path`: nothing, or a slash and more.
+pub(super) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    path.strip_prefix(folder.trim_end_matches('/')).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+}
 
 pub(super) fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
@@ -17,7 +39,7 @@ pub(in crate::classify) fn name_of(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
 }
 
-pub(in crate::classify) fn joined(folder: Option<&str>, path: &str) -> String {
+pub(super) fn joined(folder: Option<&str>, path: &str) -> String {
     match folder.filter(|_| !is_absolute(path)) {
         Some(folder) => normalised(&format!("{folder}/{path}")),
         None => normalised(path),

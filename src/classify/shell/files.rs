@@ -8,9 +8,10 @@ use super::walker::{Act, Place, STEP, Walker};
 use crate::classify::hosts::{self, TouchedHost};
 use crate::classify::mentions::looks_like_a_path;
 use crate::classify::parts::Command;
-use crate::classify::paths::{Access, Certainty, TouchedPath, joined, name_of};
+use crate::classify::paths::{Access, Certainty, TouchedPath, as_windows_reads, name_of};
 use crate::classify::touches::Touch;
 use crate::decision::Fact;
+use crate::support::platform::System;
 
 /// Under `/dev/`. Nothing is stored in them.
 const STREAMS: [&str; 9] = ["null", "stdin", "stdout", "stderr", "tty", "zero", "random", "urandom", "fd"];
@@ -27,7 +28,10 @@ pub(super) fn may_be_a_file(path: &str) -> bool {
 impl Walker<'_> {
     /// Each path that `word` may name, the likely one first.
     pub(super) fn paths_of(&self, word: &Value) -> Vec<String> {
-        let text = if self.dialect == Dialect::Bash { word.text.clone() } else { word.text.replace('\\', "/") };
+        // A bash on Windows takes Windows paths too, beside its own.
+        let is_for_windows =
+            self.dialect != Dialect::Bash || self.folders.system == System::Windows && !word.text.starts_with('/');
+        let text = if is_for_windows { as_windows_reads(&word.text) } else { word.text.clone() };
         let (first, rest) = text.split_at(text.find('/').unwrap_or(text.len()));
         let home = match (first.strip_prefix('~'), self.state.variables.get("HOME")) {
             (Some(""), Some(home)) => Some(home.text.clone()),
@@ -37,7 +41,8 @@ impl Walker<'_> {
                 .then(|| format!("/**/{}", if first == "**" { "" } else { first })),
         };
         let text = home.map_or(text.clone(), |home| home + rest);
-        let mut paths = Vec::from_iter(self.state.working.iter().map(|folder| joined(folder.as_deref(), &text)));
+        let mut paths =
+            Vec::from_iter(self.state.working.iter().map(|folder| self.folders.join(folder.as_deref(), &text)));
         paths.dedup();
         paths
     }

@@ -12,6 +12,7 @@ use crate::classify::parts::Part;
 use crate::classify::paths::Folders;
 use crate::decision::{Fact, Facts, Verb};
 use crate::support::limits;
+use crate::support::platform::System;
 
 pub(in crate::classify) enum Input {
     Line(String),
@@ -56,7 +57,7 @@ impl Finding {
 impl Shell<'_> {
     /// Adds what `input` does to `finding`. The limits are for all of a call's lines together.
     pub(in crate::classify) fn read(&self, input: &Input, finding: &mut Finding) {
-        let native = if cfg!(windows) { Dialect::Cmd } else { Dialect::Bash };
+        let native = if self.folders.system == System::Windows { Dialect::Cmd } else { Dialect::Bash };
         let meant = match input {
             Input::Line(line) if self.dialect.is_none() => meant_for(line).filter(|meant| *meant != native),
             _ => None,

@@ -11,6 +11,7 @@ use super::switches::{SettingsFile, Switches, Unlisted};
 use super::variables::{AFTER_DOLLAR, IN_BRACES, Piece, ReferenceFolders, Variables, pattern, read_as_shell};
 use crate::lifecycle::edit::{Syntax, words};
 use crate::lifecycle::places::{Places, folder_of, in_each, paths_in};
+use crate::support::platform::System;
 
 pub(super) static CLIENT: Client = Client {
     id: "gemini-cli",
@@ -38,20 +39,14 @@ pub(super) static CLIENT: Client = Client {
 };
 
 const ENABLEMENT: &str = "mcp-server-enablement.json";
-const ADMIN_POLICIES: &str = if cfg!(windows) {
-    r"C:\ProgramData\gemini-cli\policies"
-} else if cfg!(target_os = "macos") {
-    "/Library/Application Support/GeminiCli/policies"
-} else {
-    "/etc/gemini-cli/policies"
-};
 /// Any other key of a policy's rule is a condition.
 const PLAIN_RULE_KEYS: [&str; 7] =
     ["name", "toolName", "mcpName", "decision", "priority", "denyMessage", "deny_message"];
 const EVERY_TOOL: [&str; 4] = ["*", "*__*", "mcp_*", "mcp_*_*"];
 
 /// Gemini itself reads `%VAR%` only on Windows. Elsewhere, only a whole value can have been meant as one.
-const IN_PERCENTS: &str = if cfg!(windows) { r"(%[A-Za-z_]\w*%)" } else { r"^(%[A-Za-z_]\w*%)$" };
+const IN_PERCENTS: &str =
+    if matches!(System::THIS, System::Windows) { r"(%[A-Za-z_]\w*%)" } else { r"^(%[A-Za-z_]\w*%)$" };
 
 static VARIABLES: Variables = Variables {
     pattern: std::sync::LazyLock::new(|| pattern(&format!("{IN_BRACES}|{AFTER_DOLLAR}|{IN_PERCENTS}"))),
@@ -75,10 +70,18 @@ fn user_folders(places: &Places) -> Vec<PathBuf> {
 
 fn settings_files(places: &Places, servers: &Path) -> Vec<PathBuf> {
     let (project, user) = (places.project.join(".gemini"), folder_of(servers, user_folders(places)));
-    let folders = [project.join("policies"), user.join("policies"), ADMIN_POLICIES.into()];
+    let folders = [project.join("policies"), user.join("policies"), admin_policies(places.system).into()];
     let policies = folders.iter().flat_map(|folder| paths_in(folder)).filter(|path| is_policy(path));
     let settings = [project.join("settings.json"), user.join("settings.json"), user.join(ENABLEMENT)];
     settings.into_iter().chain(policies).collect()
+}
+
+fn admin_policies(system: System) -> &'static str {
+    match system {
+        System::Linux => "/etc/gemini-cli/policies",
+        System::MacOs => "/Library/Application Support/GeminiCli/policies",
+        System::Windows => r"C:\ProgramData\gemini-cli\policies",
+    }
 }
 
 fn is_policy(path: &Path) -> bool {

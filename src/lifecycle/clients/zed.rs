@@ -5,12 +5,13 @@ use serde_json::json;
 use super::client::{Client, Likeness};
 use super::entry_keys::{LaunchKeys, Meaning};
 use crate::lifecycle::edit::Syntax;
+use crate::support::platform::System;
 
 pub(super) static CLIENT: Client = Client {
     id: "zed",
     project_files: &[".zed/settings.json"],
     user_files: |places| {
-        let config = if cfg!(target_os = "macos") { places.home.join(".config") } else { places.config.clone() };
+        let config = if places.system == System::MacOs { places.home.join(".config") } else { places.config.clone() };
         vec![config.join("zed/settings.json")]
     },
     resembles: |file| file.has(&["context_servers"]).then_some(Likeness::Certain),

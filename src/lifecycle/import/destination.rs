@@ -6,7 +6,7 @@ use super::migration::Migration;
 use crate::lifecycle::gateway_config::GatewayConfig;
 use crate::lifecycle::gateway_entry::GatewayEntry;
 use crate::lifecycle::names;
-use crate::lifecycle::role::{CONFIG_FILE, NAME};
+use crate::lifecycle::role::CONFIG_FILE;
 use crate::lifecycle::scope::Level;
 use crate::support::error::{Error, Result};
 
@@ -52,9 +52,9 @@ impl Migration<'_> {
             (Some(project), Level::Project) => (Some(project.clone()), project.join(".reeflex-mcp"), id.to_owned()),
             (Some(project), _) => {
                 let project = names::usable(&project.file_name().unwrap_or_default().to_string_lossy());
-                (None, self.places.config.join(NAME), format!("{id}-{project}"))
+                (None, self.places.own_config.clone(), format!("{id}-{project}"))
             }
-            (None, _) => (None, self.places.config.join(NAME), id.to_owned()),
+            (None, _) => (None, self.places.own_config.clone(), id.to_owned()),
         };
         let numbered = names::numbered(&name).take(100).map(|name| folder.join(name));
         first.into_iter().chain(numbered).map(|folder| folder.join(CONFIG_FILE)).collect()

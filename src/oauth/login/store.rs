@@ -111,7 +111,7 @@ impl RecordFile {
         let mut draft = tempfile::Builder::new().suffix(".draft").tempfile_in(&self.folder)?;
         draft.write_all(&serde_json::to_vec_pretty(&Versioned { version: VERSION, content: record })?)?;
         draft.as_file().sync_all()?;
-        draft.persist(&self.path)?;
+        platform::replace(draft, &self.path)?;
         platform::sync_folder(&self.folder);
         Ok(())
     }

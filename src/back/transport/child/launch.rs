@@ -2,14 +2,16 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use tokio::process::Command;
 
+use super::search::Search;
 use crate::config::ChildConfig;
 use crate::config::variables::{Binding, expand, from_process};
 use crate::support::error::{Error, Result};
+use crate::support::platform::System;
 use crate::support::secret::is_secret_name;
 
 /// Shorter values would match ordinary text.
@@ -20,6 +22,7 @@ pub(super) struct Launch {
     environment: BTreeMap<OsString, OsString>,
     folder: PathBuf,
     config_folder: PathBuf,
+    sets_its_own_path: bool,
     /// Values that must not show when the child's output is logged or quoted.
     pub secrets: Vec<String>,
 }
@@ -41,7 +44,7 @@ impl Launch {
             }
             binding
         };
-        let mut environment: BTreeMap<_, _> =
+        let mut environment: BTreeMap<OsString, _> =
             std::env::vars_os().filter(|(name, _)| config.inheritance.covers(name)).collect();
         for (name, value) in &environment {
             note(&name.to_string_lossy(), &value.to_string_lossy());
@@ -49,6 +52,8 @@ impl Launch {
         for (name, template) in &config.env {
             let value = expand(template, lookup)?;
             note(name, &value);
+            // Windows itself spells it `Path`, and a config usually says `PATH`.
+            environment.retain(|inherited, _| !System::THIS.is_same_variable(inherited, name));
             environment.insert(name.into(), value.into());
         }
         let word = |word: &String| match config.wrapped {
@@ -62,7 +67,15 @@ impl Launch {
             .map(|cwd| expand(cwd, lookup))
             .transpose()?
             .map_or_else(|| config.base.clone(), |cwd| config.base.join(cwd));
-        Ok(Self { words, environment, folder, config_folder: config.base.clone(), secrets: secrets.take() })
+        let sets_its_own_path = config.env.keys().any(|name| is_path_variable(name.as_ref()));
+        Ok(Self {
+            words,
+            environment,
+            folder,
+            config_folder: config.base.clone(),
+            sets_its_own_path,
+            secrets: secrets.take(),
+        })
     }
 
     pub(super) fn command(&self) -> Result<Command> {
@@ -70,31 +83,20 @@ impl Launch {
         if !self.folder.is_dir() {
             return Err(Error::new(format!("its cwd, {}, is not a folder", self.folder.display())));
         }
-        let mut command = Command::new(self.find(program)?);
+        let path = self.environment.iter().find(|(name, _)| is_path_variable(name)).map(|(_, path)| path.clone());
+        let mut search = Search { system: System::THIS, path: path.unwrap_or_default(), folder: &self.folder };
+        if !self.sets_its_own_path {
+            search.add_usual_folders(program, dirs::home_dir().as_deref());
+        }
+        let mut command = Command::new(search.find(program, &self.config_folder)?);
         command.args(arguments).env_clear().envs(&self.environment).current_dir(&self.folder);
+        if !search.path.is_empty() {
+            command.env("PATH", search.path);
+        }
         Ok(command)
     }
+}
 
-    /// Searches the child's own `PATH`, and on Windows tries each of `PATHEXT`.
-    /// A relative path starts at its `cwd`, or failing that at the config file.
-    fn find(&self, program: &str) -> Result<PathBuf> {
-        let path = self
-            .environment
-            .iter()
-            .rfind(|(name, _)| name.eq_ignore_ascii_case("PATH"))
-            .map(|(_, path)| path.clone())
-            .unwrap_or_default();
-        let folders = std::env::join_paths(std::env::split_paths(&path).map(|folder| self.folder.join(folder)))
-            .unwrap_or_default();
-        let from = |start| which::which_in(program, Some(&folders), start);
-        from(&self.folder).or_else(|_| from(&self.config_folder)).map_err(|_| {
-            let searched = match Path::new(program).components().count() {
-                0 | 1 => format!("on PATH={}; give its full path, or set PATH in the upstream's env", path.display()),
-                _ => format!("at {}, or it is not executable", self.folder.join(program).display()),
-            };
-            let advice =
-                if program.contains(' ') { " (`command` is a list, and a single string is not split)" } else { "" };
-            Error::new(format!("cannot find the program '{program}' {searched}{advice}"))
-        })
-    }
+fn is_path_variable(name: &OsStr) -> bool {
+    System::THIS.is_same_variable(name, "PATH")
 }

@@ -3,6 +3,7 @@
 mod launch;
 mod output;
 mod pipes;
+mod search;
 
 use std::process::Stdio;
 use std::sync::Arc;

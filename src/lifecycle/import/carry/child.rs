@@ -23,7 +23,8 @@ impl Carrier<'_> {
         let Launch { keys, holder } = self.client().launch(self.entry);
         let is_line =
             self.client().splits_command && !program.split(' ').next().unwrap_or(program).contains(['/', '\\']);
-        let mut written = is_line.then(|| shlex::split(program)).flatten().unwrap_or_else(|| vec![program.to_owned()]);
+        let words = is_line.then(|| self.expander.places.system.split_command(program)).flatten();
+        let mut written = words.unwrap_or_else(|| vec![program.to_owned()]);
         written.extend(list(holder, keys.args)?.into_iter().flatten().skip(keys.is_one_list().into()));
         Ok(written)
     }

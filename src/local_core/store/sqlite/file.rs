@@ -1,7 +1,6 @@
 //! Opens the database: private, shared between processes, and of a version that this release knows.
 
 use std::cell::Cell;
-use std::fs::{DirBuilder, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -123,26 +122,18 @@ fn wait_for_lock(attempts: i32) -> bool {
 
 /// SQLite gives its side files the permissions of the database.
 fn create_private(folder: &Path, path: &Path) -> io::Result<()> {
-    let (mut new_folder, mut new_file) = (DirBuilder::new(), OpenOptions::new());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut new_folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut new_file, 0o600);
-    }
-    new_folder.recursive(true).create(folder)?;
+    platform::create_private_folder(folder)?;
     // An existing file is never opened here: closing it would drop this process's SQLite locks.
-    match new_file.write(true).create_new(true).open(path) {
+    match platform::create_private_file(path) {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => restrict(folder),
-        created => created.map(drop),
+        created => created,
     }
 }
 
 /// A copy restored from a backup may be readable by everyone.
 fn restrict(folder: &Path) -> io::Result<()> {
-    #[cfg(unix)]
     for suffix in ["", "-wal", "-shm"] {
-        let private = std::os::unix::fs::PermissionsExt::from_mode(0o600);
-        match std::fs::set_permissions(folder.join(format!("{FILE_NAME}{suffix}")), private) {
+        match platform::make_private(&folder.join(format!("{FILE_NAME}{suffix}"))) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(cause),
             _ => {}
         }
