@@ -126,6 +126,9 @@ async fn a_handler_sees_the_verb_amount_and_caller_and_whether_the_arguments_are
 fn the_manual_names_each_feature_of_serde_json_that_a_host_inherits() {
     let manifest: toml_edit::DocumentMut = include_str!("../../../Cargo.toml").parse().unwrap();
     for feature in manifest["dependencies"]["serde_json"]["features"].as_array().unwrap() {
-        assert!(include_str!("../../../docs/reference/library.md").contains(&format!("| `{}` |", feature.as_str().unwrap())));
+        assert!(
+            include_str!("../../../docs/reference/library.md")
+                .contains(&format!("| `{}` |", feature.as_str().unwrap()))
+        );
     }
 }
