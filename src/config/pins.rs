@@ -10,6 +10,7 @@ use super::draft::draft_of;
 use super::{Config, yaml};
 use crate::support::error::{Context, Error, Result};
 use crate::support::limits;
+use crate::support::platform;
 use crate::support::scalars::UniqueMap;
 use crate::wire::Tool;
 
@@ -88,7 +89,7 @@ impl Pins {
             .map_err(|error| error.within("nothing was pinned"))?;
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let draft = draft_of(&target, &format!("{HEADER}{body}")).context(&attempt)?;
-        draft.persist(&target).map(drop).map_err(|cause| cause.error).context(attempt)
+        platform::replace(draft, &target).context(attempt)
     }
 
     /// The upstreams that have pins, but that the config no longer has.

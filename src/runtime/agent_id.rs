@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, Endpoint};
 use crate::decision::canonical::sha256;
-use crate::support::state_file;
 use crate::support::text::clip;
+use crate::support::{platform, state_file};
 
 const VERSION: u32 = 1;
 
@@ -60,6 +60,5 @@ fn read(file: &Path) -> Option<String> {
 
 fn write(file: &Path, id: &str) -> io::Result<()> {
     let kept = KeptId { version: VERSION, id: id.to_owned() };
-    state_file::draft(file.parent().unwrap_or(file), &kept)?.persist(file)?;
-    Ok(())
+    platform::replace(state_file::draft(file.parent().unwrap_or(file), &kept)?, file)
 }
