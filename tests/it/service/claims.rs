@@ -5,7 +5,7 @@ use serde_json::json;
 use super::issuer::{AUDIENCE, ISSUER, Issuer, lab_with_issuer, token};
 use super::web::{answer, bearing, get, post_call, reload, status};
 use crate::approvals::{HELD, bulk_delete};
-use crate::support::{Gateway, Lab, Via};
+use crate::support::{Gateway, Via};
 
 /// The status of a call with this token, and its challenge.
 async fn knock(gateway: &Gateway, token: String) -> (u16, String) {
