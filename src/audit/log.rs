@@ -10,9 +10,9 @@ use serde::Serialize;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
+use super::body::Body;
 use super::format::{Author, CLOSING, unsigned_line};
 use super::queue::{Queue, STALLED, Written};
-use super::record::Body;
 use super::{Reading, Record, Rotation, Signer, writer};
 use crate::decision::{Agent, Mode};
 use crate::support::error::{Context, Error, Result};
@@ -63,8 +63,15 @@ impl AuditLog {
     }
 
     /// Records a call that was refused before it had an envelope.
-    pub(crate) async fn append_unrouted(&self, agent: &Agent, mode: Mode, tool: &str, detail: &str) {
-        let _ = self.write(&Body::unrouted(agent, mode, tool, detail), false).await;
+    pub(crate) async fn append_unrouted(
+        &self,
+        agent: &Agent,
+        mode: Mode,
+        tool: &str,
+        outcome: &'static str,
+        detail: &str,
+    ) {
+        let _ = self.write(&Body::unrouted(agent, mode, tool, detail).with_outcome(outcome), false).await;
     }
 
     pub(crate) async fn append_reading(&self, reading: &Reading<'_>) {

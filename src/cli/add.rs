@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::shared::config_flag::{ConfigFlag, DEFAULT_PATH};
+use super::shared::config_flag::ConfigFlag;
 use super::shared::notices::warn;
 use super::shared::output::say;
 use super::shared::reload_flags::ReloadFlags;
-use crate::config::{DEFAULT_CORE_URL, login_command};
+use crate::config::{CONFIG_FILE, DEFAULT_CORE_URL, login_command};
 use crate::decision::Environment;
 use crate::lifecycle::{self, NewEndpoint, NewUpstream};
 use crate::support::error::{Error, Result};
+use crate::support::platform::System;
 use crate::support::text::{escape, shell_word};
 
 /// Add an upstream to the gateway's config, and reload a running gateway
@@ -91,7 +92,7 @@ impl Args {
             && line.contains(' ')
             && !Path::new(line).exists()
         {
-            command = shlex::split(line).unwrap_or(command);
+            command = System::THIS.split_command(line).unwrap_or(command);
         }
         match (command.is_empty(), &self.url) {
             (false, None) => Ok(NewEndpoint::Command(command)),
@@ -115,7 +116,7 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
         required: !args.optional,
     };
     let gateway = args.reload.url()?;
-    let config = lifecycle::absolute(&args.config.find()?.unwrap_or_else(|| PathBuf::from(DEFAULT_PATH)))?;
+    let config = lifecycle::absolute(&args.config.find()?.unwrap_or_else(|| PathBuf::from(CONFIG_FILE)))?;
     let is_new = !config.exists();
     let warnings = lifecycle::add(new, &config)?;
     say!("registered upstream '{}' in {}", escape(&args.name), escape(&config.to_string_lossy()));

@@ -3,12 +3,11 @@
 use std::process::ExitCode;
 
 use super::shared::client_flags::ClientFlags;
-use super::shared::gateways::each_once;
 use super::shared::import_plan::{self, ImportFlags};
 use super::shared::notices::complain;
 use super::shared::output::say;
 use super::shared::reload_flags::ReloadFlags;
-use crate::lifecycle::Places;
+use crate::lifecycle::{Places, each_once};
 use crate::support::error::{Error, Result};
 
 /// Move one server from a client's config behind the gateway
@@ -46,9 +45,10 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         say!("This was a dry run; nothing was written.");
     } else {
         let configs = each_once(plan.reports.iter().filter_map(|report| Some(report.gateway.as_ref()?.1.as_path())));
-        plan.files.commit()?;
+        plan.commit()?;
+        import_plan::show_command(&plan);
         args.reload.reload(gateway, &configs).await;
-        import_plan::show_sign_ins(&plan.reports);
+        import_plan::show_sign_ins(&plan);
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,5 @@
 //! `reeflex-mcp validate`: checks the config and the files that it names, as CI can.
 
-use std::collections::BTreeSet;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -11,13 +10,13 @@ use super::shared::name_warnings::{self, ToolNames};
 use super::shared::output::{self, say};
 use super::shared::strict::StrictFlag;
 use super::shared::tool_warnings::{self, Warning, warning};
-use crate::classify::Mapping;
+use crate::back::lost_stops;
 use crate::config::mappings::Mappings;
 use crate::config::pins::Pins;
-use crate::config::{Config, CoreConfig, Misfit, stops_of_fitting_starters};
+use crate::config::{Config, CoreConfig, Misfit};
+use crate::registry::Problem;
 use crate::runtime::trial::{Trials, bare_tools};
-use crate::support::error::{Error, Result};
-use crate::support::masking::masked;
+use crate::support::error::Result;
 use crate::support::text::escape;
 use crate::wire::Tool;
 
@@ -41,16 +40,10 @@ struct Report {
     /// Whether the exit code is 0.
     ok: bool,
     config: Option<String>,
-    errors: Vec<Fault>,
+    errors: Vec<Problem>,
     warnings: Vec<Warning>,
     /// Upstreams whose tools are not known, so that a misspelt one cannot be found.
     unchecked: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Fault {
-    message: String,
-    hint: Option<String>,
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
@@ -71,11 +64,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
 impl Report {
     /// Notes a failure and goes on, so that one run shows a fault in each kind of file.
     fn loaded<T>(&mut self, outcome: Result<T>) -> Option<T> {
-        let fault = |error: Error| Fault {
-            message: masked(&error.to_string()).to_string(),
-            hint: error.hint().map(|hint| masked(hint).to_string()),
-        };
-        outcome.map_err(|error| self.errors.push(fault(error))).ok()
+        outcome.map_err(|error| self.errors.push(error.into())).ok()
     }
 
     fn check(&mut self, config: &Config) {
@@ -117,18 +106,14 @@ impl Report {
             let (mapping, defined) = (settings.mapping.as_deref(), definitions(tools, &upstream.name));
             self.warnings.extend(Misfit::find(&upstream.name, mapping, &defined).and_then(tool_warnings::of_misfit));
 
-            let of_starters = stops_of_fitting_starters(&upstream.target.system, mapping, &defined);
-            let expected = of_starters.iter().filter(|_| listed.is_some()).map(|(_, stop)| stop.as_str());
-            let expected = BTreeSet::from_iter(expected.chain(mapping.into_iter().flat_map(Mapping::stops)));
-            let served = upstream.served_stops(mapping);
-            let lost = expected.into_iter().filter(|stop| is_listed(stop) && !served.contains(stop));
+            let lost = lost_stops(upstream, mapping, listed.map(|_| &defined[..]));
             let message = format!("stops of '{}' that lack `stop: true`, or that its filter hides", upstream.name);
-            self.warnings.extend(warning("lost_stop", message, lost.map(str::to_owned).collect()));
+            self.warnings.extend(warning("lost_stop", message, lost.into_keys().collect()));
         }
     }
 
     fn show(&self) {
-        for Fault { message, hint } in &self.errors {
+        for Problem { message, hint } in &self.errors {
             say!("{} {}", console::style("error:").red(), escape(message));
             hint.iter().for_each(|hint| say!("hint: {}", escape(hint)));
         }

@@ -6,6 +6,8 @@ mod cause;
 mod commands;
 mod items;
 mod kind;
+#[cfg(test)]
+mod on_each_system;
 mod places;
 mod profile;
 mod proposal;
@@ -22,5 +24,5 @@ pub(crate) use kind::KindOf;
 pub(crate) use proposal::{Proposal, Proposals};
 pub(crate) use rulebook::{Judgement, Origin, Rulebook};
 pub(crate) use surroundings::{Protected, Surroundings, Workspace};
-pub(crate) use warnings::Known;
+pub(crate) use warnings::Offered;
 pub(crate) use written::WrittenRule;
