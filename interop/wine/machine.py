@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import uuid
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -83,8 +84,9 @@ class Machine:
         return self.drive.joinpath(*PureWindowsPath(path).parts[1:])
 
     def start(self, *command: str, **streams: Any) -> subprocess.Popen[bytes]:
-        self._programs.append(subprocess.Popen(["wine", *command], env=self._env, cwd=self.project, **streams))
-        return self._programs[-1]
+        program = subprocess.Popen(["wine", *command], env=self._env, cwd=self.project, **streams)
+        self._programs.append(program)
+        return program
 
     def run_program(self, *command: str, status: int = 0) -> str:
         """Gives its stdout, and its stderr too if it is to fail. They are files, since Node takes no pipe of Linux."""
@@ -101,7 +103,7 @@ class Machine:
         return json.loads(self.run(*arguments, "--json"))
 
     def serve(self, *arguments: str) -> Gateway:
-        log = self.logs / f"gateway-{len(self._programs)}.log"
+        log = self.logs / f"gateway-{uuid.uuid4()}.log"
         with log.open("wb") as stderr:
             process = self.start(GATEWAY, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr)
         return Gateway(process, log)

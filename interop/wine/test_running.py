@@ -94,3 +94,11 @@ def test_a_state_folder_of_the_last_release_stays_in_use(pc):
     gateway.close()
     pc.configure(rules=HOLD_MAIL)
     assert [listed["id"] for listed in pc.ask("holds", "list")] == [hold]
+
+
+def test_gateways_that_start_together_make_one_database(pc):
+    pc.configure(rules=HOLD_MAIL)
+    with ThreadPoolExecutor() as threads:
+        gateways = [starting.result() for starting in [threads.submit(pc.serve) for _ in range(4)]]
+    holds = {gateway.call("pc__send_email", to=str(number)).held() for number, gateway in enumerate(gateways)}
+    assert {listed["id"] for listed in pc.ask("holds", "list")} == holds

@@ -15,7 +15,7 @@ use super::folder::{self, Folder, REMAKE_DELAY};
 use super::presence::Presence;
 use super::request::{Ask, ReplyTo, Request};
 use crate::support::error::Error;
-use crate::support::platform;
+use crate::support::platform::{self, System};
 
 /// Gathers a burst of changes into one look, and lets a dying process finish releasing its lock.
 const SETTLE: Duration = Duration::from_millis(10);
@@ -115,8 +115,11 @@ impl Keeper {
         let on_change = move |_: notify::Result<notify::Event>| presence.wake_keeper();
         let watching = RecommendedWatcher::new(on_change, notify::Config::default().with_event_kinds(changes))
             .and_then(|mut watcher| {
-                // A folder is not told when the one above it is moved.
-                watcher.watch(&self.folder.state_dir, RecursiveMode::NonRecursive)?;
+                // A folder is not told when the one above it is moved. On Windows that cannot happen, and the
+                // watcher would open each new file up there, and so keep SQLite from deleting its journal.
+                if System::THIS.can_move_folders_in_use() {
+                    watcher.watch(&self.folder.state_dir, RecursiveMode::NonRecursive)?;
+                }
                 watcher.watch(&self.folder.path(), RecursiveMode::NonRecursive)?;
                 Ok(watcher)
             });

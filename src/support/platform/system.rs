@@ -41,6 +41,11 @@ impl System {
         self == Self::Linux
     }
 
+    /// Whether a folder can be moved while a file in it is open.
+    pub(crate) fn can_move_folders_in_use(self) -> bool {
+        self != Self::Windows
+    }
+
     /// The variable in which programs look for the home folder.
     pub(crate) fn home_variable(self) -> &'static str {
         if self == Self::Windows { "USERPROFILE" } else { "HOME" }
