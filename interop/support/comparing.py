@@ -25,7 +25,7 @@ async def outcome(request: Awaitable[BaseModel]) -> Any:
     except MCPError as error:
         shown = plain(error.error)
         if isinstance(data := shown.get("data"), dict) and data.pop("reeflex", None):
-            shown["data"] = data.get("upstream_data", data) or None
+            shown["data"] = data or None
         return {"error": {key: value for key, value in shown.items() if value is not None}}
 
 

@@ -7,9 +7,6 @@ use crate::support::budget::FROM_UPSTREAMS;
 use crate::support::offload::Effort;
 use crate::wire::{Fields, Json, JsonRef, JsonWriter, Key, Kind, RpcError};
 
-/// Where an error's own `data` goes if it is not an object, and so has no room for a member of ours.
-const UPSTREAM_DATA: &str = "upstream_data";
-
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Ran {
@@ -61,15 +58,15 @@ impl<'a> Stamp<'a> {
 
 fn with_stamp(mut error: Fields, stamp: &Json) -> Fields {
     let own = error.view(Key::Data).unwrap_or(JsonRef::NULL);
+    // Text or a list has no room for a member of ours, and the client expects it as the upstream wrote it.
+    if !matches!(own.kind(), Kind::Null | Kind::Object) {
+        return error;
+    }
     let mut data = JsonWriter::default();
     data.object(|data| {
-        match own.kind() {
-            Kind::Null => {}
-            Kind::Object => {
-                let kept = own.members().filter(|(key, _)| !key.is_text(Key::Reeflex.as_str()));
-                kept.for_each(|(key, value)| data.same_key(key).value(value));
-            }
-            _ => data.key(UPSTREAM_DATA).value(own),
+        if matches!(own.kind(), Kind::Object) {
+            let kept = own.members().filter(|(key, _)| !key.is_text(Key::Reeflex.as_str()));
+            kept.for_each(|(key, value)| data.same_key(key).value(value));
         }
         data.key(Key::Reeflex.as_str()).value(stamp.view());
     });

@@ -30,6 +30,8 @@ impl FreezeFile {
 
     /// Freezing again keeps the first time and name.
     pub(super) fn write(&self, Freeze { since, by }: &Freeze) -> io::Result<()> {
+        // Whole seconds, as in the database. Scripts parse this time in `freeze --json`.
+        let since = format!("{since:.0}");
         let Some(folder) = self.0.parent().filter(|_| !self.exists()) else { return Ok(()) };
         platform::create_private_folder(folder)?;
         let mut file = platform::open_private_to_append(&self.0)?;

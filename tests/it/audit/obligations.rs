@@ -80,7 +80,7 @@ async fn personal_data_is_masked_in_all_that_a_call_returns(front: Via, back: Vi
     assert_eq!(client.hears("notifications/progress").await["params"]["message"], MASKED);
     assert_eq!(client.hears("notifications/message").await["params"]["data"], MASKED);
     let error = client.call("up__create_item", json!({})).await.error();
-    assert_eq!([&error["message"], &error["data"]["upstream_data"]], [&json!(MASKED), &json!([MASKED])]);
+    assert_eq!([&error["message"], &error["data"]], [&json!(MASKED), &json!([MASKED])]);
 
     lab.core.decides("allow", &[]);
     assert_eq!(client.call("up__create_item", json!({})).await.text(), PLAIN);

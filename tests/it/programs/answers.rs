@@ -53,7 +53,7 @@ async fn an_error_keeps_the_upstreams_data_beside_the_stamp() {
     for (own, expected) in [
         (json!(null), json!({"reeflex": stamp})),
         (json!({"name": null, "reeflex": {"ran": "no"}}), json!({"name": null, "reeflex": stamp})),
-        (json!(["why"]), json!({"upstream_data": ["why"], "reeflex": stamp})),
+        (json!(["why"]), json!(["why"])),
     ] {
         upstream.on("get_item", move |call| {
             call.fail(json!({"code": 7, "message": "no", "data": own}));
