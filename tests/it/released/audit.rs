@@ -1,16 +1,15 @@
-//! An audit file as release 0.2.0 wrote it.
-//!
-//! One process read, wrote, was held, ran the approved call, named an unknown tool, and wrote under `audit:full`.
+//! Newer commands, on the audit file that release 0.2.0 wrote. `0.2.0/audit/scenario.yaml` says what is in it.
 
 use serde_json::json;
 
+use super::stored_by_0_2_0;
 use crate::support::{Lab, Via};
 
 #[tokio::test]
 async fn it_verifies_is_searched_and_can_be_continued() {
     let (mut lab, _upstream) = Lab::with_upstream(Via::Http).await;
     lab.config["audit"] = json!({"path": "audit.jsonl"});
-    lab.scratch.write("audit.jsonl", include_str!("audit-0.2.0.jsonl"));
+    lab.scratch.write("audit.jsonl", stored_by_0_2_0("audit/audit.jsonl"));
     let verified = lab.run(&["audit", "verify", "--strict", "--json"]).await.exits(0).json();
     assert_eq!((&verified["records"], &verified["notes"][0]["kind"]), (&json!(7), &json!("old_format")));
     lab.run(&["audit", "search"]).await.exits(0).says("6 call(s)").says("approved by someone");

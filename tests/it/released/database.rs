@@ -1,16 +1,14 @@
-//! The bundled core's database as release 0.2.0 wrote it.
-//!
-//! That release held four deletes with lifetimes of 95 years. The first stayed pending, the second was approved, the third
-//! rejected, and the fourth approved and run. It was then frozen.
+//! The migration of the database that release 0.2.0 wrote. `0.2.0/database/scenario.yaml` says what is in it.
 
 use serde_json::json;
 
+use super::stored_by_0_2_0;
 use crate::support::{Lab, Scratch, Via};
 
 #[tokio::test]
-async fn it_is_migrated_and_each_hold_keeps_its_fate() {
+async fn two_gateways_can_migrate_it_at_once_and_each_hold_keeps_its_fate() {
     let (mut lab, upstream) = Lab::with_upstream(Via::Http).await;
-    lab.scratch.write("state/core.db", include_bytes!("core-0.2.0.db"));
+    lab.scratch.write("state/core.db", stored_by_0_2_0("database/core.db"));
     let url = std::mem::replace(&mut lab.entry()["url"], "${UP_URL}".into());
     lab.env.extend([("UP_URL", url.as_str().unwrap().into()), ("REEFLEX_MCP_STATE_DIR", "state".into())]);
     lab.config["core"] = "local".into();
@@ -33,7 +31,7 @@ async fn it_is_migrated_and_each_hold_keeps_its_fate() {
 #[test]
 fn one_that_observe_mode_has_filled_shrinks_and_keeps_every_real_hold() {
     let scratch = Scratch::new();
-    let path = scratch.write("state/core.db", include_bytes!("core-0.2.0.db"));
+    let path = scratch.write("state/core.db", stored_by_0_2_0("database/core.db"));
     let database = scratch.database("state");
     database.execute(
         "WITH RECURSIVE calls (number) AS (SELECT 1 UNION ALL SELECT number + 1 FROM calls WHERE number < 4800)
