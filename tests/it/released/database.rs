@@ -29,9 +29,9 @@ async fn two_gateways_can_migrate_it_at_once_and_each_hold_keeps_its_fate() {
 }
 
 #[test]
-fn one_that_observe_mode_has_filled_shrinks_and_keeps_every_real_hold() {
+fn one_that_observe_mode_has_filled_keeps_every_hold_and_leaves_few_pending() {
     let scratch = Scratch::new();
-    let path = scratch.write("state/core.db", stored_by_0_2_0("database/core.db"));
+    scratch.write("state/core.db", stored_by_0_2_0("database/core.db"));
     let database = scratch.database("state");
     database.execute(
         "WITH RECURSIVE calls (number) AS (SELECT 1 UNION ALL SELECT number + 1 FROM calls WHERE number < 4800)
@@ -40,10 +40,10 @@ fn one_that_observe_mode_has_filled_shrinks_and_keeps_every_real_hold() {
              json_set(envelope, '$.context.mode', 'observe', '$.params.arguments', hex(zeroblob(1000)))
          FROM calls, holds WHERE position = 1",
     );
-    assert!(path.metadata().unwrap().len() > 12 << 20);
+    database.execute("UPDATE holds SET created = unixepoch(), expires = unixepoch() + 3600");
     scratch.run_with(&["holds", "list"], &[("REEFLEX_MCP_STATE_DIR", "state")]).exits(0);
-    assert!(path.metadata().unwrap().len() < 1 << 20);
-    assert_eq!(database.number("SELECT count(*) FROM holds WHERE id NOT LIKE 'observed%'"), 4.0);
-    assert_eq!(database.number("SELECT count(*) FROM holds WHERE owner = 'observed'"), 100.0);
+    assert_eq!(database.number("SELECT count(*) FROM holds"), 4804.0);
+    assert_eq!(database.number("SELECT count(*) FROM holds WHERE owner = 'observed' AND NOT lapsed"), 100.0);
+    assert_eq!(database.number("SELECT count(*) FROM holds WHERE id NOT LIKE 'observed%' AND lapsed"), 0.0);
     assert_eq!(database.number("SELECT * FROM pragma_auto_vacuum"), 2.0, "it can shrink again");
 }
