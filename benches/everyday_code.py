@@ -25,7 +25,7 @@ from subjects import OURS, Rig
 LIST = Path(__file__).parent.parent / "build/everyday_code.txt"
 # Between them: both transports and revisions, the audit file, the profile, shell lines, and a hold on the bundled core.
 EVERYDAY_WORK = ("stdio", "http", "http-modern", "rules", "shell", "approval")
-# A shorter start makes a shorter list, which also ages better. It may bring along this many bytes of code that did not run.
+# Shorter starts make a list that is shorter and ages better. Each may bring along this much code that did not run.
 SPARE_BYTES = 1500
 
 
@@ -42,7 +42,8 @@ def symbols_that_ran(binary: Path, folder: Path) -> set[str]:
         core.http()
         for name in EVERYDAY_WORK:
             CASES[name].run(Measures(rig, core, 0.3, True), OURS)
-    return {name for trace in folder.glob("trace.*") for name in re.findall(r"^fn=([^'\n]+)", trace.read_text(), re.M)}
+    traces = "".join(trace.read_text() for trace in folder.glob("trace.*"))
+    return set(re.findall(r"^fn=([^'\n]+)", traces, re.MULTILINE))
 
 
 def without_hash(symbol: str) -> str:
@@ -53,14 +54,15 @@ def without_hash(symbol: str) -> str:
 def sizes_of_rust_functions(binary: Path) -> Counter[str]:
     listing = subprocess.run(["nm", "--print-size", binary], capture_output=True, text=True, check=True).stdout
     sizes: Counter[str] = Counter()
-    for size, symbol in re.findall(r"^\w+ (\w+) [tT] (_ZN\S+)$", listing, re.M):
+    for size, symbol in re.findall(r"^\w+ (\w+) [tT] (_ZN\S+)$", listing, re.MULTILINE):
         sizes[without_hash(symbol)] += int(size, 16)
     return sizes
 
 
 def starts_of(name: str) -> list[str]:
     """Shortest first, each ending with a whole word."""
-    return [name[: word.end()] for word in re.finditer(r"[A-Za-z_]{3,}", name)][1:] + [name]
+    _, *words = re.finditer(r"[A-Za-z_]{3,}", name)
+    return [*(name[: word.end()] for word in words), name]
 
 
 def shortest_starts(ran: set[str], sizes: Counter[str]) -> set[str]:

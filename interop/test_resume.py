@@ -15,7 +15,8 @@ EXAMPLE = programs.REPOSITORY / "examples/resume.py"
 
 
 def test_the_manual_shows_the_examples_own_code():
-    [shown] = re.findall(r"```python\n(.*?)```", (programs.REPOSITORY / "docs/reference/programs.md").read_text(), re.DOTALL)
+    page = (programs.REPOSITORY / "docs/reference/programs.md").read_text()
+    [shown] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     assert shown in EXAMPLE.read_text()
 
 
