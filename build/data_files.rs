@@ -8,18 +8,7 @@ pub fn write_tables(output: &Path) -> io::Result<()> {
         println!("cargo::rerun-if-changed={folder}");
         fs::write(output.join(format!("{folder}.rs")), table_of(folder)?)?;
     }
-    widen_main_stack();
     Ok(())
-}
-
-/// The main thread serves every call. Windows gives it 1 or 2 MiB of stack, and this asks for the 8 that it has elsewhere.
-fn widen_main_stack() {
-    let cfg = |name| env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default();
-    match (cfg("OS").as_str(), cfg("ENV").as_str()) {
-        ("windows", "msvc") => println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20),
-        ("windows", _) => println!("cargo::rustc-link-arg-bins=-Wl,--stack,{}", 8 << 20),
-        _ => {}
-    }
 }
 
 /// A Rust expression that lists each YAML file's name and text, in order of name.
