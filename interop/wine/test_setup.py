@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from .machine import GATEWAY, NODE, PATIENCE_SECONDS, SERVER
+from .machine import NODE, PATIENCE_SECONDS, SERVER
 
 USUAL = "AppData/Roaming"
 PACKAGED = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"
@@ -34,7 +34,7 @@ def test_setup_governs_claude_desktop_and_restore_gives_back_every_byte(pc, fold
     after = file.read_bytes()
     assert after.count(b"\n") == after.count(b"\r\n")
     (entry,) = json.loads(after)["mcpServers"].values()
-    assert entry["command"] == GATEWAY
+    assert entry["command"] == pc.on_windows(pc.home / ".reeflex-mcp/bin/reeflex-mcp.exe")
 
     result = pc.call_as_a_desktop_client(entry, "pc__get_launch")
     assert json.loads(result["content"][0]["text"])["arguments"] == ["C:\\my files\\"]
