@@ -172,6 +172,9 @@ fn the_profile_knows_the_folders_of_windows() {
         r"\\?\Volume{b75e2c83-0000-0000-0000-602f00000000}\Users\Ada Lovelace\.ssh\work",
         r"~\SSH~1\work",
         ".env::$DATA",
+        "C:.env::$DATA",
+        r"\\.\D:\..\C:\Users\Ada Lovelace\.ssh\work",
+        r"\\.\pipe\..\C:\Users\Ada Lovelace\.ssh\work",
         ".env ",
         "SERVER~1.PEM",
     ];
@@ -183,6 +186,8 @@ fn the_profile_knows_the_folders_of_windows() {
 
 #[test]
 fn a_windows_path_that_double_quotes_have_damaged_is_refused() {
-    let rules = serde_yaml::from_str(r#"[{paths: ["D:\backup"], then: deny}]"#).unwrap();
-    assert!(Rulebook::new(Profile::Strict, rules).unwrap_err().to_string().contains("single quotes"));
+    for path in [r"D:\backup", r"D:\_private"] {
+        let rules = serde_yaml::from_str(&format!(r#"[{{paths: ["{path}"], then: deny}}]"#)).unwrap();
+        assert!(Rulebook::new(Profile::Strict, rules).unwrap_err().to_string().contains("single quotes"));
+    }
 }

@@ -17,7 +17,9 @@ impl PathPattern {
             return Err("a path is empty".into());
         }
         // In double quotes YAML reads the `\b` of `D:\backup` as a backspace, and the rule would never match.
-        if text.trim().contains(|each: char| each.is_control() || matches!(each, '\u{2028}' | '\u{2029}')) {
+        // It reads `\_` as a no-break space, which a real name may hold, but hardly straight after a drive.
+        let is_an_escape = |each: char| each.is_control() || matches!(each, '\u{2028}' | '\u{2029}');
+        if text.trim().contains(is_an_escape) || text.contains(":\u{a0}") {
             return Err(format!("{text:?} holds a control character: write a Windows path in single quotes"));
         }
         let glob = PathGlob::new(text.trim())?;

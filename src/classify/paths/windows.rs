@@ -24,6 +24,8 @@ pub(super) fn with_slashes(text: &str) -> String {
     let text = text.replace('\\', "/");
     let Some(rest) = DEVICE_PREFIXES.iter().find_map(|prefix| text.strip_prefix(prefix)) else { return text };
     match rest.split_once('/') {
+        // After such a prefix, `..` can climb out of a drive or a share and into another.
+        _ if rest.split('/').any(|name| plain_name(name) == "..") => "/**".to_owned(),
         _ if has_drive(rest) => rest.to_owned(),
         Some((first, share)) if first.eq_ignore_ascii_case("unc") => format!("//{share}"),
         // A volume by its id or its number, which could be any drive.
@@ -34,7 +36,10 @@ pub(super) fn with_slashes(text: &str) -> String {
 
 /// `.env::$DATA`, `.env.` and `.env ` all open `.env`.
 fn plain_name(name: &str) -> &str {
-    let name = name.split_once(':').filter(|_| name.contains(":$")).map_or(name, |(file, _)| file);
+    // The colon of `C:.env` follows a drive, and starts no stream.
+    let is_after_a_drive = |colon: usize| colon == 1 && name.matches(':').count() > 2;
+    let stream = name.match_indices(':').map(|(colon, _)| colon).find(|colon| !is_after_a_drive(*colon));
+    let name = stream.filter(|_| name.contains(":$")).and_then(|colon| name.get(..colon)).unwrap_or(name);
     match name.trim_end_matches(' ') {
         dots @ ("." | "..") => dots,
         name => Some(name.trim_end_matches(['.', ' '])).filter(|plain| !plain.is_empty()).unwrap_or(name),
