@@ -98,6 +98,7 @@ cargo cross:
     fmt: {here: write, when: [{has: "--check ?-check", does: read, here: list}]}
     run r: {here: write, values: {task: --bin --example, text: -p --package --features}}
     install: {does: share, when: [{has: --git, does: share fetched_code}]}
+    uninstall: {when: [{has: "reeflex-mcp*", does: gateway}]}
     # Its dry run still builds the package.
     publish: {does: publishes, flags: --allow-dirty, when: [{has: --dry-run -n, does: work}]}
     yank owner: publishes

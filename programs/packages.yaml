@@ -17,6 +17,7 @@ npm:
       here: write
       dry_run: --dry-run
       when: [{has: "http://* https://* git+* git://* github:*", does: share fetched_code}]
+    uninstall un remove rm r: &uninstall {when: [{has: "reeflex-mcp* reeflex_mcp*", does: gateway}]}
     run run-script rum: &run {operands: task text, here: write, when: [{at_most: 0, does: read, here: list}]}
     explore: {operands: text lines}
     # It fetches and runs the package `create-NAME`.
@@ -80,6 +81,7 @@ pip pip3 pip3.*: &pip
   commands:
     list show freeze check index inspect debug help tree: read
     config cache: {commands: {list get dir info: read}}
+    uninstall: *uninstall
     install download sync:
       does: share
       here: write
@@ -101,14 +103,14 @@ uv:
     add sync lock: *install
     python: {commands: {list find dir: read}}
     run: {operands: tool, stdin: code, values: {tool: -m --module}}
-    tool: {commands: {list dir: read, run: *fetches}}
+    tool: {commands: {list dir: read, run: *fetches, install uninstall upgrade: *uninstall}}
     publish: {does: publishes, dry_run: --dry-run}
 uvx:
   does: work
   operands: package
   values: {text: --from --with -p --python}
   when: [{has: "--from=*://*", does: fetched_code}]
-pipx: {does: work, commands: {list: read, run: *fetches, install: *install}}
+pipx: {does: work, commands: {list: read, run: *fetches, install: *install, uninstall upgrade reinstall: *uninstall}}
 poetry pdm hatch pipenv rye pixi flit:
   does: work
   commands:
