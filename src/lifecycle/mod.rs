@@ -21,6 +21,7 @@ mod lost_program;
 pub(crate) mod mapping_file;
 mod mode;
 mod names;
+mod older_release;
 mod own_program;
 mod places;
 mod recognition;

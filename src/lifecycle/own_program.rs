@@ -11,6 +11,7 @@ use super::files::real_path;
 use super::places::Places;
 use super::role::NAME;
 use crate::support::error::{Context, Result};
+use crate::support::platform;
 use crate::support::text::shell_word;
 
 /// Folders that get emptied, in lower case. `_npx` and `dlx` are those of npx and pnpm.
@@ -117,7 +118,8 @@ fn is_named(folder: &Path, names: &[&str]) -> bool {
 fn replace(path: &Path, source: &Path) -> io::Result<()> {
     const SET_ASIDE: &str = ".replaced-";
     let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
+    // Private, because the copy takes the mode of its source, which may let anyone write it.
+    platform::create_private_folder(folder)?;
     for old in folder.read_dir()?.flatten().filter(|file| file.file_name().to_string_lossy().starts_with(SET_ASIDE)) {
         // This fails for as long as the file is running, and a later `setup` tries again.
         let _ = fs::remove_file(old.path());

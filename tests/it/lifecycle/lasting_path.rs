@@ -157,6 +157,21 @@ fn a_lost_program_is_repaired_with_a_copy() {
 }
 
 #[test]
+fn an_entry_is_moved_off_an_older_release_but_not_off_a_newer_one_or_the_python_gateway() {
+    for (content, is_moved) in
+        [("\0reeflex-mcp/0.2.0\0", true), ("\0reeflex-mcp/99.0.0\0", false), ("#!/usr/bin/python3\n", false)]
+    {
+        let user = User::new();
+        let (other, installed) = (user.write("other/bin/reeflex-mcp", content), user.binary_in(".cargo/bin"));
+        fs::set_permissions(&other, fs::Permissions::from_mode(0o755)).unwrap();
+        let entry = json!({"command": other, "args": ["wrap", "--", "run"]});
+        user.write(".mcp.json", &json!({"mcpServers": {"reeflex-mcp": entry}}).to_string());
+        user.run(&installed, &["setup"]).exits(0);
+        assert_eq!(user.entry_program(), if is_moved { installed } else { other });
+    }
+}
+
+#[test]
 fn no_client_is_changed_if_the_copy_cannot_be_made() {
     let user = User::new();
     let original = fs::read(user.home.join(".mcp.json")).unwrap();
