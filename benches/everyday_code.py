@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Finds the functions that a serving gateway runs, and writes build/everyday_code.txt.
 
-build/code_order.rs says what the list is for. Renew it when the benchmark shows that memory has grown, as it may after
+build/small_memory.rs says what the list is for. Renew it when the benchmark shows that memory has grown, as it may after
 a large change or a new compiler. This needs valgrind, and a release binary that still has its symbols:
 
     cargo rustc --release --bin reeflex-mcp -- -C strip=none
@@ -26,7 +26,7 @@ LIST = Path(__file__).parent.parent / "build/everyday_code.txt"
 # Between them: both transports and revisions, the audit file, the profile, shell lines, and a hold on the bundled core.
 EVERYDAY_WORK = ("stdio", "http", "http-modern", "rules", "shell", "approval")
 # Shorter starts make a list that is shorter and ages better. Each may bring along this much code that did not run.
-SPARE_BYTES = 1500
+SPARE_BYTES = 400
 
 
 def symbols_that_ran(binary: Path, folder: Path) -> set[str]:

@@ -1,7 +1,7 @@
 //! Builds the data files into the binary, and tells the linker what the program needs of it.
 
-mod code_order;
 mod data_files;
+mod small_memory;
 
 use std::path::PathBuf;
 use std::{env, io};
@@ -10,7 +10,7 @@ fn main() -> io::Result<()> {
     let output = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
     data_files::write_tables(&output)?;
     widen_main_stack();
-    code_order::arrange(&output)
+    small_memory::arrange(&output)
 }
 
 /// The main thread serves every call. Windows gives it 1 or 2 MiB of stack, and this asks for the 8 that it has elsewhere.
