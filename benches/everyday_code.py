@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Finds the functions that a serving gateway runs, and writes build/everyday_code.txt.
 
-build/small_memory.rs says what the list is for. Renew it when the benchmark shows that memory has grown, as it may after
-a large change or a new compiler. This needs valgrind, and a release binary that still has its symbols:
+build/small_memory.rs says what the list is for. Renew it when the benchmark shows that memory has grown, as it may
+after a large change or a new compiler. This needs valgrind, and a release binary that still has its symbols:
 
     cargo rustc --release --bin reeflex-mcp -- -C strip=none
     benches/everyday_code.py target/release/reeflex-mcp
