@@ -51,7 +51,8 @@ steps:
   - {log: "observe: would-require_approval", of: STDIO}
   - {stop: STDIO}
   - {read: audit.jsonl}
-  - {run: audit report --json}
+  # A peak is that of one hour, so it depends on how long ago the stored calls were made.
+  - {run: audit report --json, may_differ: {/json/budgets/0/peak: &hour Another hour., /json/budgets/1/peak: *hour, /json/budgets/2/peak: *hour}}
   - {run: audit verify, says: [3 process(es)]}
   - edit: {file: audit.jsonl, from: held, to: completed}
   - {run: audit verify --json, type_only: [/json/records, /json/signers/d04ab232742bb4ab3a1368bd4615e4e6d0224ab71a016baf8520a332c9778737]}
