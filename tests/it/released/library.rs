@@ -13,14 +13,9 @@ use std::process::ExitCode;
 use reeflex_mcp::{Config, Error, Gateway, GatewayBuilder, ObligedCall};
 use serde_json::{Value, json};
 
+use crate::service::library::client;
 use crate::service::web::serve;
-use crate::support::{Client, Hello, Lab, Record, Via};
-
-async fn client(url: String) -> Client {
-    let client = Client::over_http(url, Hello::default());
-    client.shake_hands().await;
-    client
-}
+use crate::support::{Lab, Record, Via};
 
 #[tokio::test]
 async fn its_example_runs_unchanged() {

@@ -15,7 +15,7 @@ fn config(lab: &Lab) -> Config {
     Config::load(lab.scratch.project.join("reeflex-mcp.yaml")).unwrap()
 }
 
-async fn client(url: String) -> Client {
+pub(crate) async fn client(url: String) -> Client {
     let client = Client::over_http(url, Hello::default());
     client.shake_hands().await;
     client

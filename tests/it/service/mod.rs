@@ -12,7 +12,7 @@ mod groups;
 mod isolation;
 pub mod issuer;
 mod jwt;
-mod library;
+pub(crate) mod library;
 mod logs;
 mod probes;
 mod reload;
