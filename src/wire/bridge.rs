@@ -1,6 +1,6 @@
 //! The only bridge between our messages and rmcp's types.
 //!
-//! rmcp numbers our requests to upstreams, shakes hands and knows the revisions. Its types would build each payload
+//! rmcp shakes hands with upstreams, keeps their HTTP sessions and knows the revisions. Its types would build each payload
 //! into a tree, and lose what they do not know. So it is given frames alone, and payloads travel beside them.
 
 use std::sync::LazyLock;
@@ -27,12 +27,10 @@ pub(crate) fn request_frame(method: &str, params: &Fields, needs_name: bool) -> 
     CustomRequest::new(method, name.map(|name| serde_json::Value::from_iter([name]))).into()
 }
 
-/// Adds what rmcp has put in a frame's `_meta`, such as the revision, where the payload does not say it already.
-/// rmcp asks for progress on every request, which is not for it to decide.
+/// Adds a frame's `_meta`, such as the revision, where the payload does not say it already.
 pub(crate) fn add_frame_meta(frame: &ClientRequest, params: &mut Fields) {
     for (name, value) in frame.get_meta().iter() {
         match Key::in_meta(name) {
-            Some(Key::MetaProgressToken) => {}
             Some(key) => params.meta_mut().set_if_absent(key, || Json::of(value)),
             None => params.meta_mut().add_other(name, value),
         }
@@ -98,7 +96,9 @@ pub(crate) fn request_id(frame: &ClientJsonRpcMessage) -> Option<&RequestId> {
 }
 
 /// The id of the request that this frame answers.
-pub(crate) fn answered_id(frame: &ClientJsonRpcMessage) -> Option<&RequestId> {
+pub(crate) fn answered_id<Request, Reply, Notice>(
+    frame: &JsonRpcMessage<Request, Reply, Notice>,
+) -> Option<&RequestId> {
     match frame {
         JsonRpcMessage::Response(reply) => Some(&reply.id),
         JsonRpcMessage::Error(reply) => reply.id.as_ref(),

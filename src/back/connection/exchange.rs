@@ -1,7 +1,7 @@
 //! One request to an upstream, from the moment it is made until nobody waits for its answer.
 //!
-//! rmcp carries the request's frame, and this rides along. The params are taken out once: by the transport, just as it
-//! starts to send them, or by the caller as it gives up. So it is always known whether the request may have run.
+//! The transport gets the request's frame, and this rides along. The params are taken out once: by the transport, just as
+//! it starts to send them, or by the caller as it gives up. So it is always known whether the request may have run.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +13,7 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep_until};
 
 use crate::back::stops::brake::Ticket;
+use crate::back::transport::Fault;
 use crate::hook::TaskView;
 use crate::model::{Client, Failure, Mask};
 use crate::support::limits;
@@ -50,11 +51,13 @@ pub(in crate::back) struct Exchange {
     pub options: ExchangeOptions,
     pub is_a_task: bool,
     state: Mutex<State>,
+    settled: Notify,
     ended: Notify,
 }
 
 struct State {
     stage: Stage,
+    breakdown: Option<Breakdown>,
     /// The time-out counts from here.
     heard_at: Instant,
     /// The upstream's questions that the client has yet to answer.
@@ -68,6 +71,14 @@ enum Stage {
     Suspect,
     Answered(Result<Fields, Failure>),
     Ended,
+}
+
+/// Why no answer can come any more.
+#[derive(Clone)]
+pub(in crate::back) enum Breakdown {
+    /// The connection, or the request's own stream, has closed.
+    Closed,
+    Fault(Fault),
 }
 
 /// How far a request had got when its caller stopped waiting.
@@ -89,8 +100,8 @@ impl Exchange {
 
     fn at(stage: Stage, options: ExchangeOptions) -> Arc<Self> {
         let is_a_task = matches!(stage, Stage::Sent);
-        let state = State { stage, heard_at: Instant::now(), open_questions: 0 };
-        Arc::new(Self { options, is_a_task, state: Mutex::new(state), ended: Notify::new() })
+        let state = State { stage, breakdown: None, heard_at: Instant::now(), open_questions: 0 };
+        Arc::new(Self { options, is_a_task, state: Mutex::new(state), settled: Notify::new(), ended: Notify::new() })
     }
 
     /// The exchange that rides on this frame, unless the frame is rmcp's own.
@@ -140,7 +151,23 @@ impl Exchange {
         let stage = &mut self.state.lock().stage;
         if matches!(stage, Stage::Sent | Stage::Suspect) {
             *stage = Stage::Answered(answer);
+            self.settled.notify_one();
         }
+    }
+
+    /// The first reason stands.
+    pub(in crate::back) fn break_off(&self, breakdown: Breakdown) {
+        self.state.lock().breakdown.get_or_insert(breakdown);
+        self.settled.notify_one();
+    }
+
+    pub(super) fn breakdown(&self) -> Option<Breakdown> {
+        self.state.lock().breakdown.clone()
+    }
+
+    /// Returns when it has its answer, or has been broken off. Only its caller may wait for this.
+    pub(super) async fn settled(&self) {
+        self.settled.notified().await;
     }
 
     /// After this, it is neither sent nor answered. `None` if it had ended before.

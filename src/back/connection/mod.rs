@@ -12,22 +12,23 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use rmcp::model::{GetExtensions, ServerPeerInfo};
-use rmcp::service::PeerRequestOptions;
-use rmcp::{Peer, RoleClient, ServiceError};
+use rmcp::model::{GetMeta, RequestMetaObject, ServerPeerInfo};
+use rmcp::service::RunningService;
+use rmcp::{Peer, RoleClient, Service};
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
-use self::exchange::{Exchange, ExchangeOptions, Reached};
+use self::exchange::{Breakdown, Exchange, ExchangeOptions, Reached};
 use self::greeting::Greeting;
 use self::hang::Doubts;
 use self::meta::meta_for;
 use self::pending::Pending;
+use self::questions::QuestionRelay;
 use super::method::Method;
 use super::stops::brake::Ticket;
 use super::switchboard::Switchboard;
-use super::transport::Fault;
+use super::transport::Channel;
 use crate::model::{Client, Failure};
 use crate::wire::{Fields, Json, Key, bridge};
 
@@ -39,6 +40,9 @@ pub(super) struct Connection {
     pub info: Arc<ServerPeerInfo>,
     pub doubts: Doubts,
     greeting: Greeting,
+    /// What every request to a modern upstream says about us.
+    introduction: Option<RequestMetaObject>,
+    channel: Arc<dyn Channel>,
     board: Arc<Switchboard>,
     is_process: bool,
     has_served: AtomicBool,
@@ -47,16 +51,30 @@ pub(super) struct Connection {
 }
 
 impl Connection {
+    /// `None` if the upstream did not introduce itself in the handshake.
     pub(super) fn new(
-        peer: Peer<RoleClient>,
-        info: Arc<ServerPeerInfo>,
+        service: &RunningService<RoleClient, QuestionRelay>,
+        channel: Arc<dyn Channel>,
         greeting: Greeting,
-        board: Arc<Switchboard>,
         is_process: bool,
-    ) -> Self {
-        let (exchanges, reservations) = (TaskTracker::new(), TaskTracker::new());
-        let (doubts, has_served) = (Doubts::default(), AtomicBool::new(false));
-        Self { peer, info, doubts, greeting, board, is_process, has_served, exchanges, reservations }
+    ) -> Option<Self> {
+        let (info, ours) = (service.peer_info()?, service.service().get_info());
+        let introduction = (!info.protocol_version.has_initialize()).then(|| {
+            RequestMetaObject::with_client_context(info.protocol_version.clone(), ours.client_info, ours.capabilities)
+        });
+        Some(Self {
+            peer: service.peer().clone(),
+            info,
+            doubts: Doubts::default(),
+            greeting,
+            introduction,
+            channel,
+            board: service.service().board.clone(),
+            is_process,
+            has_served: AtomicBool::new(false),
+            exchanges: TaskTracker::new(),
+            reservations: TaskTracker::new(),
+        })
     }
 
     pub(super) fn is_modern(&self) -> bool {
@@ -168,12 +186,15 @@ impl Connection {
         if let Some(traceparent) = &options.traceparent {
             params.meta_mut().set(Key::Traceparent, Json::of(traceparent));
         }
+        if self.board.closed.is_cancelled() {
+            return Err(Failure::Unavailable("the connection has closed".into()));
+        }
         let mut frame = bridge::request_frame(method, &params, self.mirrors_requests());
+        if let Some(introduction) = &self.introduction {
+            frame.get_meta_mut().clone_from(introduction);
+        }
         let exchange = Exchange::new(options, params);
-        frame.extensions_mut().insert(exchange.clone());
-        let handle = self.peer.send_cancellable_request(frame, PeerRequestOptions::no_options()).await;
-        let handle = handle.map_err(|_| Failure::Unavailable("the connection has closed".into()))?;
-        let mut pending = Pending { handle: Some(handle), exchange: &exchange, board: &self.board };
+        let pending = Pending::send(self, frame, &exchange).await;
         let client = exchange.options.client.as_ref();
         let cancelled = async {
             match client.filter(|_| can_be_cancelled) {
@@ -181,14 +202,14 @@ impl Connection {
                 None => std::future::pending().await,
             }
         };
-        let ended_by = tokio::select! {
+        let has_timed_out = tokio::select! {
             biased;
             () = cancelled => return Err(Failure::Cancelled),
-            outcome = pending.ended_in_rmcp() => outcome.err(),
-            () = exchange.overtaken() => None,
-            () = exchange.timed_out(limit) => Some(ServiceError::Timeout { timeout: limit }),
+            () = exchange.settled() => false,
+            () = exchange.overtaken() => false,
+            () = exchange.timed_out(limit) => true,
         };
-        match (pending.end(), ended_by) {
+        match (pending.end(), exchange.breakdown()) {
             (Some(Reached::Answer(answer)), _) => {
                 self.has_served.fetch_or(client.is_some() && answer.is_ok(), Ordering::Relaxed);
                 match answer {
@@ -201,12 +222,12 @@ impl Connection {
             (Some(Reached::NotSent), _) if exchange.options.ticket.as_ref().is_some_and(Ticket::is_overtaken) => {
                 Err(Failure::overtaken())
             }
-            (Some(Reached::NotSent), Some(ServiceError::Timeout { .. })) => Err(Failure::Unavailable(format!(
+            (Some(Reached::NotSent), _) if has_timed_out => Err(Failure::Unavailable(format!(
                 "it did not take the request within {}s (call_timeout, or REEFLEX_MCP_CALL_TIMEOUT)",
                 limit.as_secs_f64()
             ))),
-            (_, Some(ServiceError::Timeout { .. })) => Err(Failure::TimedOut(limit)),
-            (_, Some(ServiceError::TransportSend(error))) => Err(Fault::within(&error).into()),
+            _ if has_timed_out => Err(Failure::TimedOut(limit)),
+            (_, Some(Breakdown::Fault(fault))) => Err(fault.into()),
             (Some(Reached::NotSent), _) => Err(Failure::Unavailable(self.why_closed().await)),
             _ => Err(Failure::OutcomeUnknown(self.why_closed().await)),
         }

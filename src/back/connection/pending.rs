@@ -1,55 +1,75 @@
-//! Cancels a request at the upstream when nobody waits for its answer any longer.
+//! Sends a request, and cancels it at the upstream when nobody waits for its answer any longer.
+//!
+//! The request goes straight to the transport. By way of rmcp it would pass through two more tasks, on every call.
 
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
-use rmcp::service::RequestHandle;
-use rmcp::{RoleClient, ServiceError};
+use rmcp::model::{CancelledNotificationParam, ClientRequest, GetExtensions, JsonRpcMessage};
 use tokio::time::{sleep, timeout};
 
-use super::exchange::{Exchange, Reached};
-use crate::back::switchboard::Switchboard;
+use super::Connection;
+use super::exchange::{Breakdown, Exchange, Reached};
 use crate::model::Failure;
+use crate::wire::bridge::RequestId;
 
 /// An upstream may go on with an abandoned call, so for this long it still counts as a possible cause.
 const ABANDONED_FOR: Duration = Duration::from_secs(30);
 
 /// A request that awaits its answer. If it ends with none, the upstream is told to stop.
 pub(super) struct Pending<'a> {
-    pub handle: Option<RequestHandle<RoleClient>>,
-    pub exchange: &'a Exchange,
-    pub board: &'a Arc<Switchboard>,
+    id: RequestId,
+    exchange: &'a Arc<Exchange>,
+    connection: &'a Connection,
 }
 
-impl Pending<'_> {
-    pub(super) async fn ended_in_rmcp(&mut self) -> Result<(), ServiceError> {
-        let Some(handle) = &mut self.handle else { return Err(ServiceError::TransportClosed) };
-        let outcome = (&mut handle.rx).await.unwrap_or(Err(ServiceError::TransportClosed)).map(drop);
-        if outcome.is_err() {
-            // There is nothing left to cancel.
-            self.handle.take().inspect(|handle| self.board.forget(&handle.id));
+impl<'a> Pending<'a> {
+    /// Does not wait. What cannot be sent at once is left to a task, so that a caller who gives up cuts no message short.
+    pub(super) async fn send(
+        connection: &'a Connection,
+        mut frame: ClientRequest,
+        exchange: &'a Arc<Exchange>,
+    ) -> Self {
+        let id = connection.board.next_id();
+        frame.extensions_mut().insert(exchange.clone());
+        let mut sending = connection.channel.send(JsonRpcMessage::request(frame, id.clone()));
+        match futures::poll!(&mut sending) {
+            Poll::Ready(Ok(())) => {}
+            Poll::Ready(Err(fault)) => exchange.break_off(Breakdown::Fault(fault)),
+            Poll::Pending => {
+                let (exchange, board) = (exchange.clone(), connection.board.clone());
+                tokio::spawn(async move {
+                    match board.closed.run_until_cancelled(sending).await {
+                        Some(Ok(())) => {}
+                        Some(Err(fault)) => exchange.break_off(Breakdown::Fault(fault)),
+                        None => exchange.break_off(Breakdown::Closed),
+                    }
+                });
+            }
         }
-        outcome
+        Self { id, exchange, connection }
     }
 
-    pub(super) fn end(&mut self) -> Option<Reached> {
-        let reached = self.exchange.end();
-        let may_still_run = matches!(reached, Some(Reached::Sent | Reached::Answer(Err(Failure::OutcomeUnknown(_)))));
-        match self.handle.take() {
-            Some(handle) if may_still_run => self.abandon(handle),
-            Some(handle) => self.board.forget(&handle.id),
-            None => {}
+    pub(super) fn end(&self) -> Option<Reached> {
+        let reached = self.exchange.end()?;
+        let may_still_run = matches!(reached, Reached::Sent | Reached::Answer(Err(Failure::OutcomeUnknown(_))));
+        if may_still_run && self.exchange.breakdown().is_none() {
+            self.abandon();
+        } else {
+            self.connection.board.forget(&self.id);
         }
-        reached
+        Some(reached)
     }
 
-    fn abandon(&self, handle: RequestHandle<RoleClient>) {
+    fn abandon(&self) {
         let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
         let reason = self.exchange.options.client.as_ref().and_then(|client| client.cancel_reason.get().cloned());
-        let (board, id) = (self.board.clone(), handle.id.clone());
+        let (peer, board, id) = (self.connection.peer.clone(), self.connection.board.clone(), self.id.clone());
         runtime.spawn(async move {
             let reason = reason.unwrap_or_else(|| "the caller is no longer waiting".into());
-            let _ = timeout(ABANDONED_FOR, handle.cancel(Some(reason))).await;
+            let notice = CancelledNotificationParam::new(Some(id.clone()), Some(reason));
+            let _ = timeout(ABANDONED_FOR, peer.notify_cancelled(notice)).await;
             sleep(ABANDONED_FOR).await;
             board.forget(&id);
         });

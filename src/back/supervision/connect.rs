@@ -33,6 +33,7 @@ pub(super) struct Connected {
 
 impl Connected {
     pub(super) async fn close(mut self) {
+        self.service.service().board.hang_up();
         let goodbye = self.service.close_with_timeout(Duration::from_secs(1));
         let _ = tokio::join!(goodbye, futures::future::OptionFuture::from(self.process.as_mut().map(Process::stop)));
     }
@@ -213,10 +214,11 @@ impl Connector {
         let Opened { channel, process } =
             transport.open(board.clone()).map_err(|error| OpeningFailure::Failed(error.to_string()))?;
         self.process = process;
-        let service = self.shake_hands(Adapter { channel, inbox }, &board, opening).await?;
-        let info = service.peer_info().ok_or_else(|| OpeningFailure::Failed("it did not introduce itself".into()))?;
-        let (peer, greeting) = (service.peer().clone(), self.greeting.clone());
-        let connection = Arc::new(Connection::new(peer, info, greeting, board, self.process.is_some()));
+        let adapter = Adapter { channel: channel.clone(), board: board.clone(), inbox };
+        let service = self.shake_hands(adapter, &board, opening).await?;
+        let connection = Connection::new(&service, channel, self.greeting.clone(), self.process.is_some());
+        let connection =
+            Arc::new(connection.ok_or_else(|| OpeningFailure::Failed("it did not introduce itself".into()))?);
         self.step = "its answer to tools/list";
         let list_changes = follow_list_changes(&connection).await;
         let tools = list_tools(&connection, &upstream.config).await.map_err(OpeningFailure::Failed)?;

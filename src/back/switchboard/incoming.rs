@@ -1,12 +1,10 @@
 //! Sorts what an upstream sends: replies to our requests, requests of its own, and messages that cannot be read.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use rmcp::model::{GetExtensions, JsonRpcMessage, ServerJsonRpcMessage};
 
 use super::{PendingQuestion, Switchboard, UpstreamQuestion, for_rmcp};
-use crate::back::connection::exchange::Exchange;
 use crate::model::Failure;
 use crate::wire::bridge::{self, ErrorCode, RequestId};
 use crate::wire::{Answer, Fields, Garbled, Message, RpcError};
@@ -14,7 +12,7 @@ use crate::wire::{Answer, Fields, Garbled, Message, RpcError};
 impl Switchboard {
     /// Takes a message from the upstream. `origin` is the request on whose stream it came.
     ///
-    /// For a reply it returns the frame that ends the request in rmcp, which the transport must pass on.
+    /// For a reply it returns the frame that ends the request, which the transport must pass on.
     pub(in crate::back) async fn sort(
         &self,
         message: Message,
@@ -50,7 +48,7 @@ impl Switchboard {
             }
             id if is_reply => {
                 let id = id.map(bridge::as_we_sent_it);
-                self.fail(id.as_ref().or(origin), format!("its reply cannot be read: {problem}")).await;
+                self.fail(id.as_ref().or(origin), format!("its reply cannot be read: {problem}"));
             }
             _ => {}
         }
@@ -62,17 +60,14 @@ impl Switchboard {
     }
 
     /// Fails the request whose reply cannot be used. With no id, that is known only if one request is waiting.
-    pub(in crate::back) async fn fail(&self, id: Option<&RequestId>, problem: String) {
+    pub(in crate::back) fn fail(&self, id: Option<&RequestId>, problem: String) {
         let only_one_waiting = || {
             let table = self.table.lock();
             let mut waiting = table.exchanges.iter().filter(|(_, exchange)| exchange.awaits_answer());
             waiting.next().filter(|_| waiting.next().is_none()).map(|(id, _)| id.clone())
         };
-        if let Some(id) = id.cloned().or_else(only_one_waiting)
-            && let Some(exchange) = self.exchange(&id)
-        {
+        if let Some(exchange) = id.cloned().or_else(only_one_waiting).and_then(|id| self.exchange(&id)) {
             exchange.answer(Err(Failure::OutcomeUnknown(problem)));
-            self.deliver(bridge::receipt(id)).await;
         }
     }
 
@@ -88,13 +83,9 @@ impl Switchboard {
         }
     }
 
-    fn exchange(&self, id: &RequestId) -> Option<Arc<Exchange>> {
-        self.table.lock().exchanges.get(id).cloned()
-    }
-
     async fn replied(&self, id: Option<RequestId>, answer: Answer) -> Option<ServerJsonRpcMessage> {
         let Some(id) = id else {
-            self.fail(None, format!("it answered: {}", answer.as_ref().err()?.message())).await;
+            self.fail(None, format!("it answered: {}", answer.as_ref().err()?.message()));
             return for_rmcp(Message::Reply { id, answer }).await;
         };
         if self.table.lock().given_up.take_if(|given_up| *given_up == id).is_some() {

@@ -1,5 +1,6 @@
-//! Stands between one connection's transport and rmcp. It joins payloads to the frames that go out, and takes them
-//! off the messages that come in. This file has its tables and the way out, and `incoming` has the way in.
+//! Stands between one connection's transport and its two users: our own requests, and rmcp. It joins payloads to the
+//! frames that go out, and takes them off the messages that come in. This file has its tables and the way out, and
+//! `incoming` has the way in.
 
 pub(super) mod causes;
 pub(super) mod followed_tasks;
@@ -8,20 +9,23 @@ mod notifications;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use rmcp::model::{ClientJsonRpcMessage, ClientNotification, GetExtensions, JsonRpcMessage, ServerJsonRpcMessage};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
+use tokio_util::sync::CancellationToken;
 
 use self::followed_tasks::FollowedTasks;
-use super::connection::exchange::Exchange;
+use super::connection::exchange::{Breakdown, Exchange};
 use crate::model::{Audience, List};
 use crate::support::limits;
 use crate::support::offload::Effort;
 use crate::wire::bridge::{self, RequestId};
 use crate::wire::{Answer, Encoded, Fields, Json, Key, Message};
 
+/// rmcp numbers its few requests from 0, and we number ours from here.
+const OUR_FIRST_ID: i64 = 1_000_000;
 const INBOX_FRAMES: usize = 64;
 /// With this many of an upstream's requests unanswered, or their answers unread, we stop reading from it.
 const OPEN_QUESTIONS: usize = 2 * limits::CALLS_IN_FLIGHT;
@@ -32,7 +36,10 @@ pub(super) type Inbox = mpsc::Receiver<ServerJsonRpcMessage>;
 pub(super) struct Switchboard {
     pub upstream: String,
     pub audience: Arc<Audience>,
+    /// Fires when the connection has closed, and nothing more can be sent or answered.
+    pub closed: CancellationToken,
     on_list_change: Box<dyn Fn(List) + Send + Sync>,
+    next_id: AtomicI64,
     table: Mutex<Table>,
     question_places: Arc<Semaphore>,
     inbox: mpsc::Sender<ServerJsonRpcMessage>,
@@ -83,7 +90,9 @@ impl Switchboard {
         let board = Self {
             upstream,
             audience,
+            closed: CancellationToken::new(),
             on_list_change: Box::new(on_list_change),
+            next_id: AtomicI64::new(OUR_FIRST_ID),
             table: Mutex::default(),
             question_places: Arc::new(Semaphore::new(OPEN_QUESTIONS)),
             inbox,
@@ -104,6 +113,16 @@ impl Switchboard {
 
     pub(super) async fn lost(&self) -> String {
         self.lost.subscribe().wait_for(Option::is_some).await.ok().and_then(|reason| reason.clone()).unwrap_or_default()
+    }
+
+    /// Ends every request of ours that still waits for its answer.
+    pub(super) fn hang_up(&self) {
+        self.closed.cancel();
+        self.table.lock().exchanges.values().for_each(|exchange| exchange.break_off(Breakdown::Closed));
+    }
+
+    pub(super) fn next_id(&self) -> RequestId {
+        RequestId::Number(self.next_id.fetch_add(1, Ordering::Relaxed))
     }
 
     pub(super) fn messages_heard(&self) -> u64 {
@@ -130,6 +149,8 @@ impl Switchboard {
         let (mut table, mut place) = (self.table.lock(), None);
         let message = match &frame {
             JsonRpcMessage::Request(sent) => match Exchange::of(&frame) {
+                // `hang_up` has been through the table, and would miss it.
+                Some(_) if self.closed.is_cancelled() => return None,
                 Some(exchange) => {
                     let mut params = exchange.take_params()?;
                     bridge::add_frame_meta(&sent.request, &mut params);
@@ -139,6 +160,10 @@ impl Switchboard {
                     }
                     table.exchanges.insert(sent.id.clone(), exchange.clone());
                     Some(Message::Request { id: sent.id.clone(), method: sent.request.method().to_owned(), params })
+                }
+                None if is_ours(&sent.id) => {
+                    self.lose("it has used up the ids for its subscriptions".into());
+                    return None;
                 }
                 None => {
                     table.of_rmcp.insert(sent.id.clone());
@@ -165,10 +190,29 @@ impl Switchboard {
         })
     }
 
-    /// Hands a frame to rmcp, and waits while rmcp is behind.
-    pub(super) async fn deliver(&self, frame: ServerJsonRpcMessage) {
-        let _ = self.inbox.send(frame).await;
+    /// Takes the frame if it ends a request of ours. rmcp's HTTP transport makes one up for a stream that has broken.
+    pub(super) fn takes(&self, frame: &ServerJsonRpcMessage) -> bool {
+        let Some(id) = bridge::answered_id(frame).filter(|id| is_ours(id)) else { return false };
+        if let (JsonRpcMessage::Error(_), Some(exchange)) = (frame, self.exchange(id)) {
+            exchange.break_off(Breakdown::Closed);
+        }
+        true
     }
+
+    /// Hands a frame to rmcp, unless it is for us, and waits while rmcp is behind.
+    pub(super) async fn deliver(&self, frame: ServerJsonRpcMessage) {
+        if !self.takes(&frame) {
+            let _ = Box::pin(self.inbox.send(frame)).await;
+        }
+    }
+
+    fn exchange(&self, id: &RequestId) -> Option<Arc<Exchange>> {
+        self.table.lock().exchanges.get(id).cloned()
+    }
+}
+
+fn is_ours(id: &RequestId) -> bool {
+    matches!(id, RequestId::Number(OUR_FIRST_ID..))
 }
 
 async fn for_rmcp(message: Message) -> Option<ServerJsonRpcMessage> {

@@ -45,20 +45,21 @@ pub(in crate::back) trait Transport: Send + Sync {
 }
 
 pub(in crate::back) struct Opened {
-    pub channel: Box<dyn Channel>,
+    pub channel: Arc<dyn Channel>,
     pub process: Option<Process>,
 }
 
+/// Shared by rmcp, which shakes hands and takes the upstream's requests, and by our own requests.
 #[async_trait]
-pub(in crate::back) trait Channel: Send {
+pub(in crate::back) trait Channel: Send + Sync {
     /// Gets the frame's bytes from [`Switchboard::encode`], as late as it can, and sends them.
-    fn send(&mut self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>>;
+    fn send(&self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>>;
 
-    /// A frame for rmcp that the transport has not left with the switchboard. `None` when the connection has ended.
+    /// A frame that the transport has not left with the switchboard. `None` when the connection has ended.
     /// Cancelling it must lose nothing.
-    async fn receive(&mut self) -> Option<ServerJsonRpcMessage>;
+    async fn receive(&self) -> Option<ServerJsonRpcMessage>;
 
-    async fn close(&mut self);
+    async fn close(&self);
 }
 
 /// Dropping it also stops the process, without waiting.

@@ -11,7 +11,7 @@ pub(super) mod stream_pace;
 
 pub(super) use adapter::Adapter;
 pub(super) use fault::Fault;
-pub(super) use interface::{Opened, Process, Transport};
+pub(super) use interface::{Channel, Opened, Process, Transport};
 
 use crate::config::{Endpoint, HttpConfig, UpstreamConfig, UrlTransport};
 use crate::support::error::Result;

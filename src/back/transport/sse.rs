@@ -60,7 +60,7 @@ impl Transport for SseTransport {
             listening.http.board.lose(reason.clone());
             listening.stage.send_replace(Stage::Ended(reason));
         }));
-        Ok(Opened { channel: Box::new(SseChannel { session, listener }), process: None })
+        Ok(Opened { channel: Arc::new(SseChannel { session, listener }), process: None })
     }
 }
 
@@ -71,17 +71,17 @@ struct SseChannel {
 
 #[async_trait]
 impl Channel for SseChannel {
-    fn send(&mut self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>> {
+    fn send(&self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>> {
         let session = self.session.clone();
         async move { session.send(frame).await }.boxed()
     }
 
-    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
+    async fn receive(&self) -> Option<ServerJsonRpcMessage> {
         self.session.ended().await;
         None
     }
 
-    async fn close(&mut self) {
+    async fn close(&self) {
         self.listener.abort();
         self.session.stage.send_replace(Stage::Ended("the connection has closed".into()));
     }

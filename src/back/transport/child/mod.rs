@@ -59,7 +59,7 @@ impl Transport for ChildTransport {
         let output = Arc::new(Output::new(&board.upstream, launch.secrets));
         let (unwanted, gone) = (CancellationToken::new(), CancellationToken::new());
         let signals = ExitSignals { unwanted: unwanted.clone(), gone: gone.clone() };
-        let channel = Box::new(Pipes::new(stdin, stdout, board.clone(), output.clone(), signals));
+        let channel = Arc::new(Pipes::new(stdin, stdout, board.clone(), output.clone(), signals));
         let wanted = unwanted.clone().drop_guard();
         let watcher = tokio::spawn(async move {
             let logging = tokio::spawn(output.clone().log_stderr(stderr));

@@ -30,7 +30,7 @@ use crate::wire::{Collector, Garbled, LineReader, Message, Outline, Sender, Unre
 const CLEAN_COPY_PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) struct Pipes {
-    input: Option<Arc<Input>>,
+    input: Mutex<Option<Arc<Input>>>,
     output_ended: CancellationToken,
 }
 
@@ -67,25 +67,25 @@ impl Pipes {
             let _at_the_end = at_the_end;
             read(UntilGone { stdout, gone: Box::pin(signals.gone.cancelled_owned()) }, &board, &log).await;
         });
-        Self { input: Some(Arc::new(input)), output_ended }
+        Self { input: Some(Arc::new(input)).into(), output_ended }
     }
 }
 
 #[async_trait]
 impl Channel for Pipes {
-    fn send(&mut self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>> {
-        let input = self.input.clone();
+    fn send(&self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>> {
+        let input = self.input.lock().clone();
         async move { input.ok_or_else(Fault::withdrawn)?.write(frame).await }.boxed()
     }
 
-    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
+    async fn receive(&self) -> Option<ServerJsonRpcMessage> {
         self.output_ended.cancelled().await;
         None
     }
 
     /// The reader goes on, so that a child that prints as it ends does not die of a broken pipe.
-    async fn close(&mut self) {
-        self.input = None;
+    async fn close(&self) {
+        *self.input.lock() = None;
     }
 }
 
@@ -167,7 +167,7 @@ async fn noise(line: bytes::Bytes, board: &Arc<Switchboard>, log: &Output) {
         let board = board.clone();
         tokio::spawn(async move {
             sleep(CLEAN_COPY_PATIENCE).await;
-            board.fail(Some(&id), "its reply cannot be read: other output is on the same line".into()).await;
+            board.fail(Some(&id), "its reply cannot be read: other output is on the same line".into());
         });
     }
 }

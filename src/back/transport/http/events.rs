@@ -59,7 +59,7 @@ impl Events {
             Err(Interruption::Unreadable(problem)) => {
                 tracing::warn!("upstream '{}' sent a message that was dropped: {problem}", self.board.upstream);
                 if self.origin.is_some() {
-                    self.board.fail(self.origin.as_ref(), format!("its reply cannot be read: {problem}")).await;
+                    self.board.fail(self.origin.as_ref(), format!("its reply cannot be read: {problem}"));
                 }
                 Err(Error::Body(problem.into()))
             }

@@ -3,11 +3,15 @@
 mod client;
 mod events;
 
+use std::future::{poll_fn, ready};
+use std::pin::pin;
 use std::sync::Arc;
+use std::task::Poll;
 
 use async_trait::async_trait;
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryFutureExt};
+use parking_lot::Mutex;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
 use rmcp::transport::{StreamableHttpClientTransport, Transport as _};
@@ -55,28 +59,41 @@ impl Transport for HttpTransport {
             .max_concurrent_requests(2 * limits::CALLS_IN_FLIGHT)
             // The supervisor reconnects instead, so that the tools are listed and checked again.
             .reinit_on_expired_session(false);
-        let channel = Box::new(HttpChannel(StreamableHttpClientTransport::with_client(client, settings)));
-        Ok(Opened { channel, process: None })
+        let channel = HttpChannel(Some(StreamableHttpClientTransport::with_client(client, settings)).into());
+        Ok(Opened { channel: Arc::new(channel), process: None })
     }
 }
 
-struct HttpChannel(StreamableHttpClientTransport<HttpClient>);
+/// Empty once it is closed.
+struct HttpChannel(Mutex<Option<StreamableHttpClientTransport<HttpClient>>>);
 
 #[async_trait]
 impl Channel for HttpChannel {
-    fn send(&mut self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>> {
+    fn send(&self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>> {
         let as_fault = |error| match error {
             StreamableHttpError::Client(fault) => fault,
             other => Fault::Broken(with_causes(&other)),
         };
-        self.0.send(frame).map_err(as_fault).boxed()
+        match &mut *self.0.lock() {
+            Some(transport) => transport.send(frame).map_err(as_fault).boxed(),
+            None => ready(Err(Fault::withdrawn())).boxed(),
+        }
     }
 
-    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        self.0.receive().await
+    async fn receive(&self) -> Option<ServerJsonRpcMessage> {
+        // Holding the lock through the wait would keep senders out. rmcp only polls a queue here, and the queue keeps
+        // the waker, so a new future can stand in at each poll.
+        poll_fn(|context| match &mut *self.0.lock() {
+            Some(transport) => pin!(transport.receive()).poll(context),
+            None => Poll::Ready(None),
+        })
+        .await
     }
 
-    async fn close(&mut self) {
-        let _ = self.0.close().await;
+    async fn close(&self) {
+        let transport = self.0.lock().take();
+        if let Some(mut transport) = transport {
+            let _ = transport.close().await;
+        }
     }
 }

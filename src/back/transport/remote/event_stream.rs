@@ -50,7 +50,7 @@ pub(in crate::back) fn is_event_stream(response: &Response) -> bool {
     kind.is_some_and(|kind| kind.as_bytes().to_ascii_lowercase().starts_with(b"text/event-stream"))
 }
 
-/// Returns the event's other fields, and for a reply the frame that ends its request in rmcp.
+/// Returns the event's other fields, and for a reply the frame that ends its request.
 /// `origin` is the request that the stream answers.
 pub(in crate::back) async fn sort_event(
     StreamEvent { head, data, dropped }: StreamEvent,
