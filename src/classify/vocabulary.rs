@@ -1,7 +1,8 @@
 //! A set of words, written as plain text and indexed on first use.
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
+
+use foldhash::HashSet;
 
 #[derive(Debug)]
 pub(super) struct Vocabulary {

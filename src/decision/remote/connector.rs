@@ -1,21 +1,18 @@
-//! Opens connections to core for hyper's client: directly, or through the system's proxy.
+//! Opens connections to core: directly, or through the system's proxy.
 //!
 //! Core has one address, so the route is chosen once. reqwest would parse the URL, match proxies and
 //! prepare for redirects and retries on every request, and a decision is a request on every call.
 
-use std::io;
-use std::pin::Pin;
+use std::future::poll_fn;
 use std::sync::Arc;
-use std::task::{Context, Poll};
 
-use futures::future::BoxFuture;
 use http::header::USER_AGENT;
 use http::uri::Scheme;
 use http::{HeaderMap, HeaderValue, Uri};
-use hyper::rt::{Read, ReadBufCursor, Write};
+use hyper::rt::{Read, Write};
 use hyper_rustls::HttpsConnector;
+use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
-use hyper_util::client::legacy::connect::{Connected, Connection, HttpConnector};
 use hyper_util::client::proxy::matcher::Intercept;
 use tower_service::Service;
 
@@ -24,15 +21,15 @@ use crate::support::http_client;
 
 /// Speaks TLS if the address that it is given says `https`.
 type Dialer = HttpsConnector<HttpConnector>;
-type BoxError = Box<dyn std::error::Error + Send + Sync>;
+pub(super) type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
-#[derive(Clone)]
+/// Each has the address that it dials.
 pub(super) enum CoreConnector {
-    Direct(Dialer),
-    /// Plain HTTP, which the proxy at this address reads and passes on.
+    Direct(Dialer, Uri),
+    /// Plain HTTP, which a proxy reads and passes on.
     Forwarded(Dialer, Uri),
     /// TLS to core, inside a proxy's `CONNECT`.
-    Tunnelled(Box<HttpsConnector<Tunnel<Dialer>>>),
+    Tunnelled(Box<HttpsConnector<Tunnel<Dialer>>>, Uri),
 }
 
 impl CoreConnector {
@@ -49,7 +46,7 @@ impl CoreConnector {
         tcp.enforce_http(false);
         let dialer = Dialer::from((tcp, tls.clone()));
         Ok(match proxy {
-            None => Self::Direct(dialer),
+            None => Self::Direct(dialer, core.clone()),
             Some(proxy) if is_tls(core) => {
                 let mut headers = HeaderMap::new();
                 headers.insert(USER_AGENT, HeaderValue::from_static(http_client::USER_AGENT));
@@ -57,77 +54,29 @@ impl CoreConnector {
                 if let Some(credentials) = proxy.basic_auth() {
                     tunnel = tunnel.with_auth(credentials.clone());
                 }
-                Self::Tunnelled(Box::new((tunnel, tls).into()))
+                Self::Tunnelled(Box::new((tunnel, tls).into()), core.clone())
             }
             Some(proxy) => Self::Forwarded(dialer, proxy.uri().clone()),
         })
     }
-}
 
-impl Service<Uri> for CoreConnector {
-    type Response = Stream;
-    type Error = BoxError;
-    type Future = BoxFuture<'static, Result<Stream, BoxError>>;
-
-    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
+    pub(super) async fn connect(&self) -> Result<Box<dyn Socket>, BoxError> {
         match self {
-            Self::Direct(dialer) | Self::Forwarded(dialer, _) => dialer.poll_ready(context),
-            Self::Tunnelled(tunnel) => tunnel.poll_ready(context),
-        }
-    }
-
-    fn call(&mut self, core: Uri) -> Self::Future {
-        let is_forwarded = matches!(self, Self::Forwarded(..));
-        match self {
-            Self::Direct(dialer) => Box::pin(Stream::of(dialer.call(core), is_forwarded)),
-            Self::Forwarded(dialer, proxy) => Box::pin(Stream::of(dialer.call(proxy.clone()), is_forwarded)),
-            Self::Tunnelled(tunnel) => Box::pin(Stream::of(tunnel.call(core), is_forwarded)),
+            Self::Direct(dialer, address) | Self::Forwarded(dialer, address) => dial(dialer.clone(), address).await,
+            Self::Tunnelled(tunnel, core) => dial(tunnel.clone(), core).await,
         }
     }
 }
-
-trait Socket: Read + Write + Send + 'static {}
-
-impl<T: Read + Write + Send + 'static> Socket for T {}
 
 /// A connection by any of the routes.
-pub(super) struct Stream {
-    socket: Pin<Box<dyn Socket>>,
-    is_forwarded: bool,
-}
+pub(super) trait Socket: Read + Write + Send + Unpin + 'static {}
 
-impl Stream {
-    async fn of<S: Socket>(
-        connecting: impl Future<Output = Result<S, BoxError>>,
-        is_forwarded: bool,
-    ) -> Result<Self, BoxError> {
-        Ok(Self { socket: Box::pin(connecting.await?), is_forwarded })
-    }
-}
+impl<T: Read + Write + Send + Unpin + 'static> Socket for T {}
 
-impl Connection for Stream {
-    /// Tells hyper whether to put the whole URL in the request line, as a forwarding proxy needs.
-    fn connected(&self) -> Connected {
-        Connected::new().proxy(self.is_forwarded)
-    }
-}
-
-impl Read for Stream {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context<'_>, into: ReadBufCursor<'_>) -> Poll<io::Result<()>> {
-        self.socket.as_mut().poll_read(context, into)
-    }
-}
-
-impl Write for Stream {
-    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        self.socket.as_mut().poll_write(context, bytes)
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.socket.as_mut().poll_flush(context)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.socket.as_mut().poll_shutdown(context)
-    }
+async fn dial(
+    mut dialer: impl Service<Uri, Response: Socket, Error = BoxError>,
+    address: &Uri,
+) -> Result<Box<dyn Socket>, BoxError> {
+    poll_fn(|context| dialer.poll_ready(context)).await?;
+    Ok(Box::new(dialer.call(address.clone()).await?))
 }

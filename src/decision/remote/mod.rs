@@ -2,19 +2,17 @@
 
 mod clock;
 mod connector;
+mod pool;
 mod requests;
 mod tls;
 
+use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use bytes::Bytes;
 use futures::future::OptionFuture;
 use http::StatusCode;
-use http_body_util::Full;
-use hyper_util::client::legacy::Client;
 use hyper_util::client::proxy::matcher::Matcher;
-use hyper_util::rt::{TokioExecutor, TokioTimer};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -24,6 +22,7 @@ use url::Url;
 
 use self::clock::Clock;
 use self::connector::CoreConnector;
+use self::pool::Pool;
 use self::requests::{Request, Requests};
 use super::{
     Capabilities, Core, CoreError, Decision, Grant, Hold, HoldPage, HoldQuery, HoldStatus, ResolveRequest,
@@ -39,8 +38,6 @@ use crate::support::secret::Secret;
 const SMALL_PAGE: usize = 100;
 /// An answer this recent shows that a busy core is well.
 const RECENT: Duration = Duration::from_secs(2);
-/// Shorter than servers' usual keep-alive, so that we do not race their close.
-const IDLE_FOR: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct RemoteSettings {
@@ -56,7 +53,7 @@ pub(crate) struct RemoteSettings {
 
 pub(crate) struct RemoteCore {
     settings: RemoteSettings,
-    client: Client<CoreConnector, Full<Bytes>>,
+    pool: Pool,
     requests: Requests,
     /// reeflex-core serves one connection at a time, and drops them when many wait.
     slots: Semaphore,
@@ -72,21 +69,16 @@ impl RemoteCore {
         let (url, origin) = (&settings.url, requests::origin(&settings.url).context(attempt)?);
         let proxy = if http_client::is_loopback(url) { None } else { Matcher::from_system().intercept(&origin) };
         let connector = CoreConnector::new(&origin, proxy.as_ref(), settings.verify_tls).context(attempt)?;
-        // Through a tunnel, core would get this header and the proxy would not.
+        // Through a tunnel, core would get the proxy's credentials and the proxy would not.
         let forwarder = proxy.filter(|_| matches!(connector, CoreConnector::Forwarded(..)));
-        let proxy_credentials = forwarder.and_then(|proxy| proxy.basic_auth().cloned());
-        let requests = Requests::new(url, settings.token.clone(), proxy_credentials).context(attempt)?;
-        let client = Client::builder(TokioExecutor::new())
-            .pool_timer(TokioTimer::new())
-            .pool_idle_timeout(IDLE_FOR)
-            .build(connector);
+        let requests = Requests::new(url, settings.token.clone(), forwarder.as_ref()).context(attempt)?;
         Ok(Self {
             slots: Semaphore::new(settings.concurrency),
             lanes: (0..=u8::MAX).map(|_| Semaphore::new(settings.concurrency)).collect(),
             last_answer: Mutex::default(),
             clock: Clock::default(),
             settings,
-            client,
+            pool: Pool::new(connector),
             requests,
         })
     }
@@ -100,13 +92,16 @@ impl RemoteCore {
         let attempt = async {
             let _turn = OptionFuture::from(lane.map(Semaphore::acquire)).await;
             let _slot = self.slots.acquire().await;
-            let response =
-                self.client.request(request).await.map_err(|cause| CoreError::Unreachable(with_causes(&cause)))?;
+            let (response, connection) =
+                self.pool.send(request).await.map_err(|cause| CoreError::Unreachable(with_causes(&*cause)))?;
             let status = response.status();
             if let Some(date) = response.headers().get(http::header::DATE).filter(|_| status == StatusCode::OK) {
                 self.clock.hear(date.as_bytes());
             }
             let body = http_client::read_body(reqwest::Body::wrap(response.into_body()), limits::MESSAGE_BYTES).await;
+            if body.is_ok() {
+                self.pool.give_back(connection);
+            }
             if status == StatusCode::OK {
                 *self.last_answer.lock() = Some(Instant::now());
                 body.map_err(CoreError::Malformed)
@@ -115,7 +110,7 @@ impl RemoteCore {
             }
         };
         let timeout = self.settings.timeout;
-        tokio::time::timeout(timeout, attempt).await.unwrap_or_else(|_| {
+        tokio::time::timeout(timeout, pin!(attempt)).await.unwrap_or_else(|_| {
             Err(CoreError::Unreachable(format!("timed out after {}s (REEFLEX_MCP_TIMEOUT)", timeout.as_secs_f64())))
         })
     }

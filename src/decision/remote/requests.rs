@@ -5,6 +5,7 @@ use bytes::Bytes;
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HOST, PROXY_AUTHORIZATION, USER_AGENT};
 use http::{HeaderMap, HeaderValue, Method, Uri};
 use http_body_util::Full;
+use hyper_util::client::proxy::matcher::Intercept;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
@@ -20,27 +21,30 @@ pub(super) struct Requests {
     base: Url,
     /// What every request carries.
     headers: HeaderMap,
+    /// Where in its URL a request's target starts. Only a proxy that forwards it needs more than the path.
+    target_start: Position,
     token: Option<Secret>,
     /// A token that cannot be sent fails each decision and not the start, so that observe mode still serves.
     decide: Result<http::Request<()>>,
 }
 
 impl Requests {
-    /// `proxy_credentials` are for a proxy that forwards each request.
-    pub(super) fn new(core: &Url, token: Option<Secret>, proxy_credentials: Option<HeaderValue>) -> Result<Self> {
+    /// `forwarder` is a proxy that reads each request and passes it on.
+    pub(super) fn new(core: &Url, token: Option<Secret>, forwarder: Option<&Intercept>) -> Result<Self> {
         let mut headers = HeaderMap::new();
         headers.insert(HOST, core[Position::BeforeHost..Position::AfterPort].parse().map_err(unsendable)?);
         headers.insert(USER_AGENT, HeaderValue::from_static(http_client::USER_AGENT));
         headers.insert(ACCEPT, HeaderValue::from_static("*/*"));
-        headers.extend(proxy_credentials.map(|credentials| (PROXY_AUTHORIZATION, credentials)));
+        headers.extend(forwarder.and_then(Intercept::basic_auth).map(|login| (PROXY_AUTHORIZATION, login.clone())));
         if !core.username().is_empty() || core.password().is_some() {
             let pair = format!("{}:{}", core.username(), core.password().unwrap_or_default());
             let pair: Vec<u8> = percent_decode_str(&pair).collect();
             headers.insert(AUTHORIZATION, credentials("Basic", &BASE64_STANDARD.encode(pair))?);
         }
         let base = without_credentials(core);
-        let decide = head(Method::POST, &below(&base, &["v1", "decide"]), &headers, token.as_ref());
-        Ok(Self { base, headers, token, decide })
+        let target_start = if forwarder.is_some() { Position::BeforeScheme } else { Position::BeforePath };
+        let decide = head(Method::POST, &below(&base, &["v1", "decide"])[target_start..], &headers, token.as_ref());
+        Ok(Self { base, headers, target_start, token, decide })
     }
 
     pub(super) fn decide(&self, envelope: Vec<u8>) -> Result<Request> {
@@ -65,7 +69,7 @@ impl Requests {
     pub(super) fn resolve(&self, id: &str, request: &ResolveRequest, token: Option<&Secret>) -> Result<Request> {
         let body = serde_json::to_vec(request).map_err(unsendable)?;
         let url = below(&self.base, &["v1", "holds", id, "resolve"]);
-        Ok(head(Method::POST, &url, &self.headers, token)?.map(|()| body.into()))
+        Ok(head(Method::POST, &url[self.target_start..], &self.headers, token)?.map(|()| body.into()))
     }
 
     pub(super) fn grants(&self) -> Result<Request> {
@@ -74,7 +78,7 @@ impl Requests {
 
     pub(super) fn revoke(&self, id: &str, token: Option<&Secret>) -> Result<Request> {
         let url = below(&self.base, &["v1", "grants", id, "revoke"]);
-        Ok(head(Method::POST, &url, &self.headers, token)?.map(|()| Full::default()))
+        Ok(head(Method::POST, &url[self.target_start..], &self.headers, token)?.map(|()| Full::default()))
     }
 
     pub(super) fn capabilities(&self) -> Result<Request> {
@@ -86,7 +90,7 @@ impl Requests {
     }
 
     fn get(&self, url: &Url, token: Option<&Secret>) -> Result<Request> {
-        Ok(head(Method::GET, url, &self.headers, token)?.map(|()| Full::default()))
+        Ok(head(Method::GET, &url[self.target_start..], &self.headers, token)?.map(|()| Full::default()))
     }
 }
 
@@ -95,8 +99,8 @@ pub(super) fn origin(core: &Url) -> Result<Uri> {
     core.origin().ascii_serialization().parse().map_err(unsendable)
 }
 
-fn head(method: Method, url: &Url, common: &HeaderMap, token: Option<&Secret>) -> Result<http::Request<()>> {
-    let mut request = http::Request::builder().method(method).uri(url.as_str()).body(()).map_err(unsendable)?;
+fn head(method: Method, target: &str, common: &HeaderMap, token: Option<&Secret>) -> Result<http::Request<()>> {
+    let mut request = http::Request::builder().method(method).uri(target).body(()).map_err(unsendable)?;
     *request.headers_mut() = common.clone();
     if let Some(token) = token {
         request.headers_mut().append(AUTHORIZATION, credentials("Bearer", token.expose())?);
