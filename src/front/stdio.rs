@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use super::request::{Delivery, Request};
 use super::session::Session;
 use super::standard_streams;
 use crate::model::ArrivalNumber;
 use crate::runtime::Runtime;
+use crate::support::boxed::boxed;
 use crate::support::error::Result;
 use crate::support::{limits, platform};
 use crate::wire::bridge::RequestId;
@@ -51,7 +52,7 @@ pub(crate) async fn serve(runtime: &Arc<Runtime>, stop: &CancellationToken) -> R
 async fn serve_client(runtime: &Arc<Runtime>, admitted: CancellationToken, stop: &CancellationToken) {
     let ((input, output), (outbox, waiting)) = (standard_streams::open(), Outbox::open());
     let session = Session::new(runtime.clone(), Some(outbox.clone()), None);
-    let stdio = Stdio { session, outbox, admitted, requests: TaskTracker::new() };
+    let stdio = Arc::new(Stdio { session, outbox, admitted, requests: TaskTracker::new() });
     let writer = TaskTracker::new();
     writer.spawn(write(waiting, output));
     writer.close();
@@ -65,7 +66,8 @@ async fn serve_client(runtime: &Arc<Runtime>, admitted: CancellationToken, stop:
         writer.wait().await;
     };
     let until_input_ends = async {
-        stdio.read(input).await;
+        // In a task of its own, so that a message does not wake all that waits beside the reader.
+        let _ = AbortOnDropHandle::new(tokio::spawn(stdio.clone().read(input))).await;
         stdio.admitted.cancelled().await;
         runtime.closing.cancel();
         stdio.session.questions.close();
@@ -108,7 +110,7 @@ struct Stdio {
 }
 
 impl Stdio {
-    async fn read(&self, input: standard_streams::Input) {
+    async fn read(self: Arc<Self>, input: standard_streams::Input) {
         let mut lines = LineReader::new(input, Collector::for_client(limits::MESSAGE_BYTES));
         while let Some(line) = lines.next().await {
             match async { Message::read(line?, Sender::Client).await }.await {
@@ -145,7 +147,7 @@ impl Stdio {
             Err(error) => return reply(&outbox, Some(id), Err(error)),
         };
         // Boxed, because spawning copies a future several times, and this one is large.
-        let answering = self.requests.spawn(Box::pin(async move {
+        let answering = self.requests.spawn(boxed(|| async move {
             if let Some(answer) = request.answer().await {
                 reply(&outbox, Some(id), answer);
             }

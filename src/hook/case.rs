@@ -85,8 +85,8 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    /// Classifies the call, matches the rules, and describes it for core.
-    pub(crate) async fn open(routed: RoutedCall, agent: &Agent, client: &Client, scene: Scene) -> Self {
+    /// Classifies the call, matches the rules, and describes it for core. A case is large, and is passed on often.
+    pub(crate) async fn open(routed: RoutedCall, agent: &Agent, client: &Client, scene: Scene) -> Box<Self> {
         let text = |key| client.meta.text(key).filter(|text| !text.is_empty()).map(Cow::into_owned);
         let (tool, agent, workspace) = (routed.full_name.clone(), agent.clone(), scene.around.workspace.clone());
         let effort = routed.classifier.effort(&routed.call.name, routed.call.len() + client.meta.len());
@@ -106,7 +106,7 @@ impl Case {
         let (Assessment { class, facts, causes, mut envelope, call, arguments_sha256, is_confirmed }, own_meta) =
             effort.spend(work).await;
         envelope.context.traceparent = text(Key::Traceparent).filter(|text| is_traceparent(text));
-        Self {
+        Box::new(Self {
             exempt_under: class.guards.observe_only.then_some(mode),
             class,
             facts,
@@ -139,7 +139,7 @@ impl Case {
             upstream_time: Duration::ZERO,
             decision_span: None,
             upstream_span: None,
-        }
+        })
     }
 
     /// Only an enforced call can be approved, so no other waits for the slow digest of its `destination`.

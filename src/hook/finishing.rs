@@ -10,7 +10,7 @@ use crate::model::ToolCall;
 use crate::wire::Answer;
 
 impl Hook {
-    pub(crate) async fn finish(self: &Arc<Self>, mut case: Case, ending: Ending) -> Answer {
+    pub(crate) async fn finish(self: &Arc<Self>, mut case: Box<Case>, ending: Ending) -> Answer {
         case.upstream_time = case.dispatched_at.map(|at| at.elapsed()).unwrap_or_default();
         let (outcome, detail) = ending.outcome();
         self.memory.spent_approvals.note(&case, &ending);

@@ -1,5 +1,6 @@
 //! From a classified call to its permit, or its refusal.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -23,11 +24,14 @@ impl Hook {
         case.named_hold_ran = self.memory.spent_approvals.ran(case);
         match case.envelope.context.mode {
             Mode::Observe => self.observe(case),
-            Mode::Enforce => tokio::select! {
-                biased;
-                () = overtaken => Err(Refusal::overtaken()),
-                ruling = cancelled.run_until_cancelled(self.enforce(case)) => ruling.ok_or_else(Refusal::cancelled)?,
-            }?,
+            Mode::Enforce => {
+                let enforced = pin!(self.enforce(case));
+                tokio::select! {
+                    biased;
+                    () = overtaken => Err(Refusal::overtaken()),
+                    ruling = cancelled.run_until_cancelled(enforced) => ruling.ok_or_else(Refusal::cancelled)?,
+                }?
+            }
         }
         self.journal.dispatching(case).await;
         self.permit(case)

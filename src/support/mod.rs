@@ -1,5 +1,6 @@
 //! Small tools that every part uses, and that know nothing about MCP or verdicts.
 
+pub(crate) mod boxed;
 pub(crate) mod budget;
 pub(crate) mod error;
 pub(crate) mod http_client;

@@ -17,6 +17,7 @@ use crate::front::request::{Delivery, Request};
 use crate::front::session::Session;
 use crate::model::{ArrivalNumber, Caller};
 use crate::runtime::{Runtime, Snapshot};
+use crate::support::boxed::boxed;
 use crate::support::secret::{Secret, bearer};
 use crate::wire::bridge::{ErrorCode, RequestId};
 use crate::wire::{Fields, Json, Key, Message, Outbox, RpcError};
@@ -195,7 +196,7 @@ impl Admitted<'_> {
         let _on_hang_up =
             if has_session { &request.client.hung_up } else { &request.client.cancelled }.clone().drop_guard();
         // Boxed, because spawning copies a future several times, and this one is large.
-        let answer = tokio::spawn(Box::pin(async move {
+        let answer = tokio::spawn(boxed(|| async move {
             let answer = request.answer().await?;
             let status = answer.as_ref().err().filter(|_| has_statuses).map_or(StatusCode::OK, status_of);
             Some((status, Message::Reply { id: Some(id), answer }.encode()))

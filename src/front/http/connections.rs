@@ -1,5 +1,6 @@
 //! Accepts connections: as many as there are descriptors for, and none that idles for ever.
 
+use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
@@ -7,12 +8,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::response::Response;
 use axum::routing::get;
 use axum::serve::Listener;
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use http::StatusCode;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::Semaphore;
@@ -20,6 +27,7 @@ use tokio::time::timeout;
 use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use tower_service::Service;
 
 use super::rejection::Rejection;
 use super::{probes, tls};
@@ -35,6 +43,13 @@ const SPARE_CONNECTIONS: usize = 32;
 const SPARE_PATIENCE: Duration = Duration::from_secs(1);
 /// With the usual 128, a burst of clients waits a second to send its handshakes again.
 const ACCEPT_BACKLOG: u32 = 4096;
+
+/// Answers one request.
+pub(super) type Handler = Arc<dyn Fn(Request) -> BoxFuture<'static, Response> + Send + Sync>;
+
+pub(super) fn handler_of(router: Router) -> Handler {
+    Arc::new(move |request| router.clone().call(request).map(|Ok(response)| response).boxed())
+}
 
 /// Listens on the first address that works.
 pub(super) fn listen(addresses: &[SocketAddr]) -> io::Result<TcpListener> {
@@ -58,10 +73,10 @@ pub(super) fn limit() -> usize {
 }
 
 /// Serves until `closing` fires and every response has left.
-pub(super) async fn serve(mut listener: TcpListener, router: Router, runtime: &Runtime, closing: &CancellationToken) {
+pub(super) async fn serve(mut listener: TcpListener, handler: Handler, runtime: &Runtime, closing: &CancellationToken) {
     let limit = limit();
     let (places, connections) = (Arc::new(Semaphore::new(limit + SPARE_CONNECTIONS)), TaskTracker::new());
-    let refuser = refuser(limit);
+    let refuser = handler_of(refuser(limit));
     let due = super::draining::listener_is_due(&listener, runtime);
     let accept = async {
         while let Ok(place) = places.clone().acquire_owned().await {
@@ -69,10 +84,10 @@ pub(super) async fn serve(mut listener: TcpListener, router: Router, runtime: &R
             // Nagle's algorithm would add 40 ms to each streamed reply.
             let _ = stream.set_nodelay(true);
             let is_spare = places.available_permits() < SPARE_CONNECTIONS;
-            let (router, closing) = (if is_spare { &refuser } else { &router }.clone(), closing.child_token());
+            let (handler, closing) = (if is_spare { &refuser } else { &handler }.clone(), closing.child_token());
             let tls = runtime.snapshot().certificate.clone();
             connections.spawn(async move {
-                let served = serve_one(stream, tls, router, !is_spare, &closing);
+                let served = serve_one(stream, tls, handler, !is_spare, &closing);
                 if is_spare {
                     drop(timeout(SPARE_PATIENCE, served).await)
                 } else {
@@ -92,33 +107,33 @@ pub(super) async fn serve(mut listener: TcpListener, router: Router, runtime: &R
 pub(super) async fn serve_one(
     stream: TcpStream,
     certificate: Option<Arc<Certificate>>,
-    router: Router,
+    handler: Handler,
     keep_alive: bool,
     closing: &CancellationToken,
 ) {
     match certificate {
         // Boxed, so that a plain connection does not carry the state of TLS.
-        Some(certificate) => Box::pin(serve_tls(stream, certificate, router, keep_alive, closing)).await,
-        None => serve_connection(stream, router, keep_alive, closing).await,
+        Some(certificate) => Box::pin(serve_tls(stream, certificate, handler, keep_alive, closing)).await,
+        None => serve_connection(stream, handler, keep_alive, closing).await,
     }
 }
 
 async fn serve_tls(
     stream: TcpStream,
     certificate: Arc<Certificate>,
-    router: Router,
+    handler: Handler,
     keep_alive: bool,
     closing: &CancellationToken,
 ) {
     let settings = certificate.settings().await;
     if let Some(stream) = closing.run_until_cancelled(tls::accept(stream, settings)).await.flatten() {
-        serve_connection(stream, router, keep_alive, closing).await;
+        serve_connection(stream, handler, keep_alive, closing).await;
     }
 }
 
 async fn serve_connection(
     stream: impl AsyncRead + AsyncWrite + Unpin,
-    router: Router,
+    handler: Handler,
     keep_alive: bool,
     closing: &CancellationToken,
 ) {
@@ -126,8 +141,8 @@ async fn serve_connection(
     stream.set_timeout(Some(limits::HTTP_STALL));
     let mut settings = http1::Builder::new();
     settings.timer(TokioTimer::new()).header_read_timeout(limits::HTTP_PATIENCE).keep_alive(keep_alive);
-    let mut connection =
-        pin!(settings.serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(router)));
+    let service = service_fn(|request: Request<Incoming>| handler(request.map(Body::new)).map(Ok::<_, Infallible>));
+    let mut connection = pin!(settings.serve_connection(TokioIo::new(Box::pin(stream)), service));
     if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
         let _ = connection.await;
@@ -155,7 +170,7 @@ mod tests {
         let router = Router::new().route("/", get(async || "x".repeat(100_000)));
         let ((mut client, server), began) = (tokio::io::duplex(4096), Instant::now());
         client.write_all(b"GET / HTTP/1.1\r\nhost: localhost\r\n\r\n").await.unwrap();
-        serve_connection(server, router, true, &CancellationToken::new()).await;
+        serve_connection(server, handler_of(router), true, &CancellationToken::new()).await;
         assert_eq!(began.elapsed().as_secs(), limits::HTTP_STALL.as_secs());
     }
 
@@ -170,7 +185,7 @@ mod tests {
         ] {
             let ((mut client, server), began) = (tokio::io::duplex(4096), Instant::now());
             client.write_all(sent.as_bytes()).await.unwrap();
-            serve_connection(server, router.clone(), true, &CancellationToken::new()).await;
+            serve_connection(server, handler_of(router.clone()), true, &CancellationToken::new()).await;
             let mut received = String::new();
             client.read_to_string(&mut received).await.unwrap();
             assert!(received.starts_with(answer), "{received}");

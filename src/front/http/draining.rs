@@ -6,8 +6,6 @@
 
 use std::time::Duration;
 
-use axum::Router;
-use axum::middleware::map_response;
 use axum::response::Response;
 use http::HeaderValue;
 use http::header::CONNECTION;
@@ -27,13 +25,11 @@ const QUIET: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(100);
 
 /// Once `draining` has fired, each response ends its connection.
-pub(super) fn without_keep_alive(routes: Router, draining: CancellationToken) -> Router {
-    routes.layer(map_response(move |mut response: Response| {
-        if draining.is_cancelled() {
-            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
-        }
-        std::future::ready(response)
-    }))
+pub(super) fn without_keep_alive(mut response: Response, draining: &CancellationToken) -> Response {
+    if draining.is_cancelled() {
+        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+    }
+    response
 }
 
 /// Returns when the listener should close. Go on accepting until then.

@@ -24,31 +24,35 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::State;
 use axum::routing::{any, get, post};
 use futures::FutureExt;
-use http::StatusCode;
+use http::{Method, StatusCode};
 use tokio_util::sync::CancellationToken;
 
+use self::connections::Handler;
 use self::endpoint::Endpoint;
 use crate::config::Address;
 use crate::runtime::{Front, Runtime};
+use crate::support::boxed::boxed;
 use crate::support::error::{Context, Result};
 
 pub(crate) use self::site::Site;
 
+const MCP_PATH: &str = "/mcp";
 /// How long the last answers get to leave, once the calls have ended.
 const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
 
 /// For a program that does the listening, whose own limit on connections we cannot know.
 pub(crate) fn router(runtime: &Arc<Runtime>) -> Router {
-    routes(runtime, connections::WANTED_CONNECTIONS)
+    routes(runtime, Endpoint::new(runtime.clone(), connections::WANTED_CONNECTIONS))
 }
 
-fn routes(runtime: &Arc<Runtime>, most_connections: usize) -> Router {
-    let mcp = any(endpoint::handle).with_state(Endpoint::new(runtime.clone(), most_connections));
+fn routes(runtime: &Arc<Runtime>, endpoint: Arc<Endpoint>) -> Router {
+    let mcp = any(endpoint::handle).with_state(endpoint);
     let metadata = get(oauth_metadata::resource_metadata).options(oauth_metadata::resource_metadata);
     Router::new()
-        .route("/mcp", mcp.clone())
+        .route(MCP_PATH, mcp.clone())
         .route("/mcp/", mcp)
         .route("/.well-known/oauth-protected-resource", metadata.clone())
         .route("/.well-known/oauth-protected-resource/{*path}", metadata)
@@ -57,6 +61,28 @@ fn routes(runtime: &Arc<Runtime>, most_connections: usize) -> Router {
         .route("/readyz", get(probes::readiness).with_state(probes::Readiness::new(runtime.clone())))
         .route("/metrics", get(probes::metrics))
         .with_state(runtime.clone())
+}
+
+/// For a service that does its own listening.
+fn handler(runtime: &Arc<Runtime>) -> Handler {
+    let endpoint = Endpoint::new(runtime.clone(), connections::limit());
+    let routes = routes(runtime, endpoint.clone()).fallback(async |unwanted: axum::body::Body| {
+        body::discard(unwanted);
+        StatusCode::NOT_FOUND
+    });
+    let (routed, draining) = (connections::handler_of(routes), runtime.draining.clone());
+    Arc::new(move |request| {
+        let (endpoint, routed, draining) = (endpoint.clone(), routed.clone(), draining.clone());
+        boxed(|| async move {
+            // Every call comes this way, and is spared the router's layers.
+            let response = if request.method() == Method::POST && request.uri().path() == MCP_PATH {
+                endpoint::handle(State(endpoint), request).await
+            } else {
+                routed(request).await
+            };
+            draining::without_keep_alive(response, &draining)
+        })
+    })
 }
 
 /// Where to listen. It is resolved before the boot, which must know whether that is loopback.
@@ -111,14 +137,9 @@ pub(crate) async fn serve(runtime: &Arc<Runtime>, bind: Bind, stop: &Cancellatio
         runtime.closing.cancel();
         tokio::time::sleep(FLUSH_PATIENCE).await;
     };
-    let routes = routes(runtime, connections::limit()).fallback(async |unwanted: axum::body::Body| {
-        body::discard(unwanted);
-        StatusCode::NOT_FOUND
-    });
-    let routes = draining::without_keep_alive(routes, runtime.draining.clone());
     tokio::select! {
         // A session's call goes on without its connection.
-        () = connections::serve(listener, routes, runtime, &runtime.closing).then(|()| runtime.drain()) => {}
+        () = connections::serve(listener, handler(runtime), runtime, &runtime.closing).then(|()| runtime.drain()) => {}
         () = stopping => {}
     }
     Ok(())

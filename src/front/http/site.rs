@@ -29,13 +29,13 @@ impl Site {
 
     /// Accepts connections until it is dropped. Those past the limit wait their turn.
     pub(crate) async fn serve(mut self, router: Router, certificate: Option<Arc<Certificate>>) {
-        let places = Arc::new(Semaphore::new(connections::limit()));
+        let (places, handler) = (Arc::new(Semaphore::new(connections::limit())), connections::handler_of(router));
         while let Ok(place) = places.clone().acquire_owned().await {
             let (stream, _) = Listener::accept(&mut self.listener).await;
             let _ = stream.set_nodelay(true);
-            let (router, tls) = (router.clone(), certificate.clone());
+            let (handler, tls) = (handler.clone(), certificate.clone());
             tokio::spawn(async move {
-                connections::serve_one(stream, tls, router, true, &CancellationToken::new()).await;
+                connections::serve_one(stream, tls, handler, true, &CancellationToken::new()).await;
                 drop(place);
             });
         }
