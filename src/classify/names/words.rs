@@ -4,26 +4,29 @@ use std::borrow::Cow;
 
 /// Words end at punctuation, at digits, and where camelCase starts a new one. `&` and `+` are "and".
 pub(in crate::classify) fn split(name: &str) -> Vec<String> {
-    let characters: Vec<char> = name.chars().collect();
-    let mut words = Vec::new();
-    let mut word = String::new();
-    for (at, &character) in characters.iter().enumerate() {
-        let is_lower = |at: Option<usize>| at.and_then(|at| characters.get(at)).is_some_and(|c| c.is_lowercase());
-        // The `R` of `HTTPResponse` starts a word, but not the `L` of `URLs`.
-        let is_plural_acronym = characters.get(at + 1) == Some(&'s') && !is_lower(Some(at + 2));
-        let starts_word =
-            character.is_uppercase() && (is_lower(at.checked_sub(1)) || is_lower(Some(at + 1)) && !is_plural_acronym);
+    let (mut words, mut word) = (Vec::new(), String::new());
+    let (mut rest, mut follows_lower) = (name.chars(), false);
+    while let Some(character) = rest.next() {
+        let starts_word = character.is_uppercase() && (follows_lower || goes_on_as_a_word(rest.as_str()));
         if (starts_word || !character.is_alphabetic()) && !word.is_empty() {
             words.push(std::mem::take(&mut word));
         }
-        if character.is_alphabetic() {
+        if character.is_ascii_alphabetic() {
+            word.push(character.to_ascii_lowercase());
+        } else if character.is_alphabetic() {
             word.extend(character.to_lowercase());
         } else if matches!(character, '&' | '+') {
             words.push("and".to_owned());
         }
+        follows_lower = character.is_lowercase();
     }
     words.extend(Some(word).filter(|word| !word.is_empty()));
     words
+}
+
+/// Whether the capital before `rest` starts a word. The `R` of `HTTPResponse` does, but not the `L` of `URLs`.
+fn goes_on_as_a_word(rest: &str) -> bool {
+    rest.strip_prefix('s').unwrap_or(rest).starts_with(char::is_lowercase)
 }
 
 /// A plural is a noun, since tools are never named in the third person.

@@ -1,4 +1,4 @@
-//! Words an event as one line of text or JSON. Every call has a line, so it is written in place, with no copy.
+//! Words an event as one line of text or JSON.
 
 use std::borrow::Cow;
 use std::fmt::{self, Write as _};
@@ -11,6 +11,8 @@ use tracing_subscriber::registry::LookupSpan;
 
 use crate::support::masking::masked;
 use crate::support::text::escape;
+
+const USUAL_LINE_BYTES: usize = 256;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum LogFormat {
@@ -71,7 +73,7 @@ struct TextFields<'a>(Writer<'a>);
 impl Visit for TextFields<'_> {
     fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
         if field.name() == "message" {
-            let _ = write!(Escaping(self.0.by_ref(), escape), "{value:?}");
+            let _ = self.0.write_str(&escape(&masked(&spelt_out(value))));
         }
     }
 
@@ -86,9 +88,7 @@ struct JsonFields<'a>(Writer<'a>);
 
 impl Visit for JsonFields<'_> {
     fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
-        let _ = write!(self.0, r#","{}":""#, field.name());
-        let _ = write!(Escaping(self.0.by_ref(), escape_json), "{value:?}");
-        let _ = self.0.write_str("\"");
+        self.record_str(field, &spelt_out(value));
     }
 
     fn record_str(&mut self, field: &Field, value: &str) {
@@ -100,13 +100,10 @@ impl Visit for JsonFields<'_> {
     }
 }
 
-/// Masks and escapes each piece of a message as it is written.
-struct Escaping<'a>(Writer<'a>, fn(&str) -> Cow<'_, str>);
-
-impl fmt::Write for Escaping<'_> {
-    fn write_str(&mut self, piece: &str) -> fmt::Result {
-        self.0.write_str(&self.1(&masked(piece)))
-    }
+fn spelt_out(value: &dyn fmt::Debug) -> String {
+    let mut text = String::with_capacity(USUAL_LINE_BYTES);
+    let _ = write!(text, "{value:?}");
+    text
 }
 
 /// Text as it stands between the quotes of a JSON string.

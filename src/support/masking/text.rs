@@ -48,7 +48,6 @@ fn hidden_parts(text: &str) -> Vec<Range<usize>> {
     if text.len() < SHORTEST_TEXT {
         return Vec::new();
     }
-    let words = |text: &str| tokens::find(text).chain(url_passwords::find(text)).collect::<Vec<_>>();
     // What looks like an escape may be none, as in `C:\npm_…`, so both readings are searched.
     let mut parts = words(text);
     match escapes::decoded(text) {
@@ -56,6 +55,13 @@ fn hidden_parts(text: &str) -> Vec<Range<usize>> {
         None => parts.extend(private_keys::find(text)),
     }
     parts.into_iter().flat_map(|part| around_comment_marks(text.as_bytes(), part)).collect()
+}
+
+fn words(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    tokens::find(text).for_each(|token| found.push(token));
+    url_passwords::find(text).for_each(|password| found.push(password));
+    found
 }
 
 /// Splits a part at the marks of SQL's comments. A mask over `--` would make a WHERE after it seem to count.
