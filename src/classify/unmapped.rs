@@ -1,7 +1,8 @@
 //! Classifies the tools that have no mapping entry: by trusted annotations, else by name, else at the floor.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::arguments::{self, Arguments};
 use super::class::{self, Class, Source};

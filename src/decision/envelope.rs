@@ -3,10 +3,12 @@
 //! Fields are declared in alphabetical order, so plain serialisation is the canonical form
 //! that gets signed.
 
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::sync::LazyLock;
 
+use foldhash::quality::RandomState;
+use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
@@ -69,7 +71,8 @@ impl Envelope {
         let _ = serde_json::to_writer(&mut json, self);
         let signature = self.meta.signature.insert(sign(&json));
         // The first match is the key in `meta`: a string's quotes are escaped, and the arguments come later.
-        if let Some(at) = memchr::memmem::find(&json, br#","timestamp":"#) {
+        static TIMESTAMP: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(br#","timestamp":"#));
+        if let Some(at) = TIMESTAMP.find(&json) {
             let signed_length = json.len();
             for part in [br#","signature":""#, signature.as_bytes(), b"\""] {
                 json.extend_from_slice(part);
@@ -77,7 +80,7 @@ impl Envelope {
             // Moves the field into its place within the buffer, which then goes to core as it is.
             json[at..].rotate_left(signed_length - at);
         }
-        static LANES: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        static LANES: LazyLock<RandomState> = LazyLock::new(RandomState::default);
         SignedEnvelope { json, lane: LANES.hash_one(&self.agent.id) as u8 }
     }
 }

@@ -1,8 +1,8 @@
 //! One client's requests that await their answers.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use crate::model::Client;

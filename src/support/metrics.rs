@@ -1,8 +1,8 @@
 //! Prometheus metrics. Every label value comes from the config or from us, never from a caller.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
+use foldhash::HashMap;
 use parking_lot::Mutex;
 use prometheus_client::encoding::prometheus_text::encode;
 use prometheus_client::metrics::counter::Counter;

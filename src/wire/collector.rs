@@ -8,7 +8,7 @@ use crate::support::budget::{FROM_CLIENTS, FROM_UPSTREAMS, Lease};
 use crate::support::limits;
 
 /// Room that is never touched costs no memory, while each step of growth leaves a copy behind.
-const GROWTH: usize = 8;
+const GROWTH: usize = 32;
 
 pub(crate) struct Collector {
     collected: Collected,

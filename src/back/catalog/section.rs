@@ -1,7 +1,8 @@
 //! One upstream's part of the catalog.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::names::{needs_shortening, short_name};
 use crate::back::member::Member;

@@ -7,10 +7,10 @@ pub(super) mod followed_tasks;
 mod incoming;
 mod notifications;
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use rmcp::model::{ClientJsonRpcMessage, ClientNotification, GetExtensions, JsonRpcMessage, ServerJsonRpcMessage};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use http::Response;
 use http_body_util::Full;
 use hyper::body::Incoming;
-use hyper::client::conn::http1::{SendRequest, handshake};
+use hyper::client::conn::http1::{Builder, SendRequest};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
@@ -71,7 +71,9 @@ impl Pool {
     }
 
     async fn connect(&self) -> Result<Connection, BoxError> {
-        let (mut connection, driver) = handshake(self.connector.connect().await?).await?;
+        let socket = self.connector.connect().await?;
+        // An envelope is small, so joining it to its headers costs less than a vectored write.
+        let (mut connection, driver) = Builder::new().writev(false).handshake(socket).await?;
         tokio::spawn(driver);
         connection.ready().await?;
         Ok(connection)

@@ -78,7 +78,7 @@ pub(crate) fn assess(
     });
     let arguments_sha256 = canonical.sha256();
     let mut envelope = Envelope {
-        action: Action { ability: format!("{system}/{tool}"), namespace: system.clone(), verb: class.verb },
+        action: Action { ability: [system, "/", tool].concat(), namespace: system.clone(), verb: class.verb },
         agent,
         approval: Approval::default(),
         axes: class.axes.into(),

@@ -1,9 +1,9 @@
 //! One core, and all that this process remembers of its holds. It survives a reload that keeps the core.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use foldhash::HashSet;
 use parking_lot::Mutex;
 
 use super::index::HoldIndex;

@@ -71,8 +71,12 @@ impl<'a> JsonRef<'a> {
     }
 
     pub(crate) fn is_text(self, expected: &str) -> bool {
-        // An escape spells one byte with at most six.
-        self.0.len() <= 6 * expected.len() + 2 && self.as_text().is_some_and(|text| text == expected)
+        match self.0 {
+            // An escape spells one byte with at most six.
+            spelt if spelt.len() > 6 * expected.len() + 2 => false,
+            [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => inside == expected.as_bytes(),
+            _ => self.as_text().is_some_and(|text| text == expected),
+        }
     }
 
     /// An object's keys, which are strings, with their values. Any other value has none.

@@ -1,10 +1,13 @@
-//! Links a release build for Linux so that a gateway keeps less of the binary in memory.
+//! Links a release build for Linux so that a gateway keeps less of the binary in memory, and a call touches fewer pages.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-/// How the symbols of the functions that a serving gateway runs start. `benches/everyday_code.py` writes it.
+use crate::variable;
+
+/// How the symbols of the functions that a serving gateway runs start, in paragraphs. Those that every call runs come
+/// first. `benches/everyday_code.py` writes it.
 const EVERYDAY_CODE: &str = include_str!("everyday_code.txt");
 
 pub fn arrange(output: &Path) -> io::Result<()> {
@@ -19,9 +22,11 @@ pub fn arrange(output: &Path) -> io::Result<()> {
 /// most of the binary ends up in memory. A name that is missing from the list, or out of date, does no other harm.
 fn gather_everyday_code(output: &Path) -> io::Result<()> {
     // The compiler gives each function a section that is named after its symbol.
-    let sections = String::from_iter(EVERYDAY_CODE.lines().map(|start| format!(".text.{start}*\n")));
+    let sections_of = |start: &&str| format!(".text.{start}* .text.unlikely.{start}*\n");
+    let group = |paragraph: &[&str]| format!("*(\n{})\n", String::from_iter(paragraph.iter().map(sections_of)));
+    let groups = String::from_iter(Vec::from_iter(EVERYDAY_CODE.lines()).split(|line| line.is_empty()).map(group));
     let script = output.join("code_order.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.everyday : {{ *(\n{sections}) }} }} INSERT BEFORE .text;\n"))?;
+    fs::write(&script, format!("SECTIONS {{ .text.everyday : {{\n{groups}}} }} INSERT BEFORE .text;\n"))?;
     let argument = format!("-T{}", script.display());
     // LLD and GNU ld read such a script, but mold and gold do not.
     if link_an_empty_program(&argument, output)?.is_some() {
@@ -51,8 +56,4 @@ fn link_an_empty_program(argument: &str, output: &Path) -> io::Result<Option<Pat
     rustc.args(variable("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f')).arg(format!("-Clink-arg={argument}"));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     Ok(rustc.output()?.status.success().then_some(program))
-}
-
-fn variable(name: &str) -> String {
-    env::var(name).unwrap_or_default()
 }
