@@ -185,6 +185,9 @@ def from_the_archive(user, packages):
     shutil.unpack_archive(packages.archive, user.home / "unpacked")
     [folder] = (user.home / "unpacked").iterdir()
     assert "Apache License" in (folder / "LICENSE").read_text()
+    notices = (folder / "THIRD-PARTY-NOTICES").read_text()
+    assert "Tokio Contributors" in notices
+    assert "proptest" not in notices
     return [str(folder / "reeflex-mcp")], "unpacked"
 
 

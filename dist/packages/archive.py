@@ -1,13 +1,13 @@
-"""A plain archive of one folder, with the binary and the licence."""
+"""A plain archive of one folder, with the binary and the licences."""
 
-from . import project
+from . import licences, project
 from .output import Executable, Output
 from .targets import Target
 
 
 def write(output: Output, target: Target, binary: Executable) -> None:
     folder = f"{project.COMMAND}-{project.VERSION}-{target.label}"
-    files = {f"{folder}/{target.program}": binary, f"{folder}/LICENSE": project.LICENCE_TEXT}
+    files = {f"{folder}/{name}": data for name, data in {target.program: binary, **licences.files_for(target)}.items()}
     if target.system == "win32":
         output.write_zip(f"{folder}.zip", files)
     else:

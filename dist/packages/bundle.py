@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import project
+from . import licences, project
 from .output import Executable, Output, as_json
 from .targets import Target
 
@@ -18,7 +18,7 @@ def write(output: Output, target: Target, binary: Executable, mcpb: Path) -> Non
     manifest["compatibility"]["platforms"] = [target.system]
     files = {
         "manifest.json": as_json(manifest),
-        "LICENSE": project.LICENCE_TEXT,
+        **licences.files_for(target),
         **{script.name: script.read_bytes() for script in sorted(_SOURCE.glob("*.cjs"))},
         target.program: binary,
     }

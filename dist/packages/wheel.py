@@ -3,7 +3,7 @@
 import base64
 import hashlib
 
-from . import project
+from . import licences, project
 from .output import Executable, Output
 from .targets import Target
 
@@ -14,6 +14,7 @@ Version: {project.VERSION}
 Summary: {project.DESCRIPTION}
 License-Expression: {project.LICENCE}
 License-File: LICENSE
+License-File: {licences.NOTICES}
 
 This package installs the `{project.COMMAND}` command. Begin with `{project.COMMAND} demo`.
 """
@@ -26,7 +27,7 @@ def write(output: Output, target: Target, binary: Executable, glibc: str, macos:
     about = f"Wheel-Version: 1.0\nGenerator: dist/build\nRoot-Is-Purelib: false\nTag: {tag}\n"
     files = {
         f"{stem}.data/scripts/{target.program}": binary,
-        f"{stem}.dist-info/licenses/LICENSE": project.LICENCE_TEXT,
+        **{f"{stem}.dist-info/licenses/{name}": text for name, text in licences.files_for(target).items()},
         f"{stem}.dist-info/METADATA": _METADATA.encode(),
         f"{stem}.dist-info/WHEEL": about.encode(),
     }
