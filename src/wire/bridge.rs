@@ -44,7 +44,7 @@ pub(crate) fn encode(message: &ClientJsonRpcMessage) -> Encoded {
     out
 }
 
-/// Tells rmcp that a request has had its answer.
+/// Says that a request has had its answer. For one of ours, only rmcp's HTTP transport needs to know.
 pub(crate) fn receipt(id: RequestId) -> ServerJsonRpcMessage {
     JsonRpcMessage::response(ServerResult::empty(()), id)
 }

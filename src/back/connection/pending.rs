@@ -6,16 +6,22 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use rmcp::model::{CancelledNotificationParam, ClientRequest, GetExtensions, JsonRpcMessage};
 use tokio::time::{sleep, timeout};
 
 use super::Connection;
 use super::exchange::{Breakdown, Exchange, Reached};
+use crate::back::switchboard::Switchboard;
+use crate::back::transport::Fault;
 use crate::model::Failure;
 use crate::wire::bridge::RequestId;
 
 /// An upstream may go on with an abandoned call, so for this long it still counts as a possible cause.
 const ABANDONED_FOR: Duration = Duration::from_secs(30);
+/// How long a message may go on leaving once its connection has closed. rmcp writes its last ones for five seconds at most,
+/// and one of them must not be joined to half a line.
+const LAST_WRITE: Duration = Duration::from_secs(10);
 
 /// A request that awaits its answer. If it ends with none, the upstream is told to stop.
 pub(super) struct Pending<'a> {
@@ -25,7 +31,8 @@ pub(super) struct Pending<'a> {
 }
 
 impl<'a> Pending<'a> {
-    /// Does not wait. What cannot be sent at once is left to a task, so that a caller who gives up cuts no message short.
+    /// What cannot be sent at once is left to a task, so that a caller who gives up cuts no message short. This is
+    /// `async` only in order to poll once, and never waits.
     pub(super) async fn send(
         connection: &'a Connection,
         mut frame: ClientRequest,
@@ -37,16 +44,7 @@ impl<'a> Pending<'a> {
         match futures::poll!(&mut sending) {
             Poll::Ready(Ok(())) => {}
             Poll::Ready(Err(fault)) => exchange.break_off(Breakdown::Fault(fault)),
-            Poll::Pending => {
-                let (exchange, board) = (exchange.clone(), connection.board.clone());
-                tokio::spawn(async move {
-                    match board.closed.run_until_cancelled(sending).await {
-                        Some(Ok(())) => {}
-                        Some(Err(fault)) => exchange.break_off(Breakdown::Fault(fault)),
-                        None => exchange.break_off(Breakdown::Closed),
-                    }
-                });
-            }
+            Poll::Pending => drop(tokio::spawn(go_on_sending(sending, exchange.clone(), connection.board.clone()))),
         }
         Self { id, exchange, connection }
     }
@@ -73,6 +71,21 @@ impl<'a> Pending<'a> {
             sleep(ABANDONED_FOR).await;
             board.forget(&id);
         });
+    }
+}
+
+async fn go_on_sending(
+    mut sending: BoxFuture<'static, Result<(), Fault>>,
+    exchange: Arc<Exchange>,
+    board: Arc<Switchboard>,
+) {
+    match board.closed.run_until_cancelled(&mut sending).await {
+        Some(Ok(())) => {}
+        Some(Err(fault)) => exchange.break_off(Breakdown::Fault(fault)),
+        None => {
+            exchange.break_off(Breakdown::Closed);
+            let _ = timeout(LAST_WRITE, sending).await;
+        }
     }
 }
 

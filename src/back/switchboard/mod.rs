@@ -150,7 +150,10 @@ impl Switchboard {
         let message = match &frame {
             JsonRpcMessage::Request(sent) => match Exchange::of(&frame) {
                 // `hang_up` has been through the table, and would miss it.
-                Some(_) if self.closed.is_cancelled() => return None,
+                Some(exchange) if self.closed.is_cancelled() => {
+                    exchange.break_off(Breakdown::Closed);
+                    return None;
+                }
                 Some(exchange) => {
                     let mut params = exchange.take_params()?;
                     bridge::add_frame_meta(&sent.request, &mut params);
@@ -161,8 +164,9 @@ impl Switchboard {
                     table.exchanges.insert(sent.id.clone(), exchange.clone());
                     Some(Message::Request { id: sent.id.clone(), method: sent.request.method().to_owned(), params })
                 }
+                // rmcp's numbers have reached ours. A new connection starts both again.
                 None if is_ours(&sent.id) => {
-                    self.lose("it has used up the ids for its subscriptions".into());
+                    self.lose("we have opened a million subscriptions on this connection".into());
                     return None;
                 }
                 None => {

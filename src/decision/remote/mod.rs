@@ -7,6 +7,7 @@ mod requests;
 mod tls;
 
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -53,7 +54,7 @@ pub(crate) struct RemoteSettings {
 
 pub(crate) struct RemoteCore {
     settings: RemoteSettings,
-    pool: Pool,
+    pool: Arc<Pool>,
     requests: Requests,
     /// reeflex-core serves one connection at a time, and drops them when many wait.
     slots: Semaphore,

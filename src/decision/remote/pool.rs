@@ -12,20 +12,24 @@ use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper::client::conn::http1::{Builder, SendRequest};
 use parking_lot::Mutex;
-use tokio::time::{Instant, sleep_until};
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::connector::{BoxError, CoreConnector};
 use super::requests::Request;
 
 /// Shorter than servers' usual keep-alive, so that we do not race their close.
 const IDLE_FOR: Duration = Duration::from_secs(2);
+/// How long a connection may take to open when no request waits for it any more.
+const SPARE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Dropping it closes the connection.
 pub(super) type Connection = SendRequest<Full<Bytes>>;
 
 pub(super) struct Pool {
     connector: CoreConnector,
-    idle: Arc<Mutex<Idle>>,
+    idle: Mutex<Idle>,
+    given_back: Notify,
 }
 
 #[derive(Default)]
@@ -35,42 +39,83 @@ struct Idle {
     is_swept: bool,
 }
 
+#[derive(PartialEq)]
+enum Age {
+    New,
+    Used,
+}
+
 impl Pool {
-    pub(super) fn new(connector: CoreConnector) -> Self {
-        Self { connector, idle: Arc::default() }
+    pub(super) fn new(connector: CoreConnector) -> Arc<Self> {
+        Arc::new(Self { connector, idle: Mutex::default(), given_back: Notify::new() })
     }
 
     /// A request is never sent twice. Give the connection back once the whole body has been read.
-    pub(super) async fn send(&self, mut request: Request) -> Result<(Response<Incoming>, Connection), BoxError> {
-        while let Some(mut connection) = self.take() {
-            if connection.ready().await.is_err() {
-                continue;
-            }
-            match connection.try_send_request(request).await {
+    pub(super) async fn send(
+        self: &Arc<Self>,
+        mut request: Request,
+    ) -> Result<(Response<Incoming>, Connection), BoxError> {
+        loop {
+            let (mut connection, age) = match self.take().await {
+                Some(connection) => (connection, Age::Used),
+                // Boxed, since few requests come this far.
+                None => Box::pin(self.new_or_given_back()).await?,
+            };
+            let mut error = match connection.try_send_request(request).await {
                 Ok(response) => return Ok((response, connection)),
-                // hyper gives a request back only if none of it was written, as when core has just closed the connection.
-                Err(mut error) => request = error.take_message().ok_or_else(|| error.into_error())?,
-            }
+                Err(error) => error,
+            };
+            // hyper gives a request back only if none of it was written, as when core has just closed an idle connection.
+            request = error.take_message().filter(|_| age == Age::Used).ok_or_else(|| error.into_error())?;
         }
-        // Boxed, since few requests come this far.
-        let mut connection = Box::pin(self.connect()).await?;
-        Ok((connection.send_request(request).await?, connection))
     }
 
-    pub(super) fn give_back(&self, connection: Connection) {
+    pub(super) fn give_back(self: &Arc<Self>, connection: Connection) {
         let mut idle = self.idle.lock();
         idle.connections.push((connection, Instant::now() + IDLE_FOR));
         if !std::mem::replace(&mut idle.is_swept, true) {
-            tokio::spawn(sweep(Arc::downgrade(&self.idle)));
+            tokio::spawn(sweep(Arc::downgrade(self)));
+        }
+        self.given_back.notify_one();
+    }
+
+    /// The idle connection that was used last, of those that core has not closed.
+    async fn take(&self) -> Option<Connection> {
+        loop {
+            let (mut connection, due) = self.idle.lock().connections.pop()?;
+            if Instant::now() < due && connection.ready().await.is_ok() {
+                return Some(connection);
+            }
         }
     }
 
-    fn take(&self) -> Option<Connection> {
-        let (connection, _) = self.idle.lock().connections.pop().filter(|(_, due)| Instant::now() < *due)?;
-        Some(connection)
+    /// Whichever comes first, since a busy core may answer on its open connections and be slow to accept another.
+    async fn new_or_given_back(self: &Arc<Self>) -> Result<(Connection, Age), BoxError> {
+        let mut dialling = Box::pin(self.clone().connect());
+        let given_back = async {
+            loop {
+                self.given_back.notified().await;
+                if let Some(connection) = self.take().await {
+                    return connection;
+                }
+            }
+        };
+        let used = tokio::select! {
+            biased;
+            new = &mut dialling => return Ok((new?, Age::New)),
+            used = given_back => used,
+        };
+        // The pool would never grow if every handshake were given up for a connection that came free.
+        let pool = self.clone();
+        tokio::spawn(async move {
+            if let Ok(Ok(spare)) = timeout(SPARE_PATIENCE, dialling).await {
+                pool.give_back(spare);
+            }
+        });
+        Ok((used, Age::Used))
     }
 
-    async fn connect(&self) -> Result<Connection, BoxError> {
+    async fn connect(self: Arc<Self>) -> Result<Connection, BoxError> {
         let socket = self.connector.connect().await?;
         // An envelope is small, so joining it to its headers costs less than a vectored write.
         let (mut connection, driver) = Builder::new().writev(false).handshake(socket).await?;
@@ -78,19 +123,20 @@ impl Pool {
         connection.ready().await?;
         Ok(connection)
     }
-}
 
-/// Closes each idle connection when it is due. It ends with the last, so that an idle gateway sleeps.
-async fn sweep(idle: Weak<Mutex<Idle>>) {
-    let close_those_due = || {
-        let (idle, now) = (idle.upgrade()?, Instant::now());
-        let mut idle = idle.lock();
+    /// Returns when the next one is due.
+    fn close_those_due(&self) -> Option<Instant> {
+        let (mut idle, now) = (self.idle.lock(), Instant::now());
         idle.connections.retain(|(_, due)| now < *due);
         let next = idle.connections.first().map(|(_, due)| *due);
         idle.is_swept = next.is_some();
         next
-    };
-    while let Some(next) = close_those_due() {
+    }
+}
+
+/// Ends with the last idle connection, so that an idle gateway sleeps.
+async fn sweep(pool: Weak<Pool>) {
+    while let Some(next) = pool.upgrade().and_then(|pool| pool.close_those_due()) {
         sleep_until(next).await;
     }
 }

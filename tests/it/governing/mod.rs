@@ -1,5 +1,6 @@
 //! A tool call from the client to its verdict: envelopes, allow and deny, both modes, and core's faults.
 
+mod core_connections;
 mod core_faults;
 mod envelope;
 mod observing;

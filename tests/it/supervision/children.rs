@@ -61,6 +61,25 @@ async fn pending_calls_fail_with_the_exit_status_and_last_stderr_lines() {
     }
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_call_that_waits_behind_a_full_pipe_is_told_that_the_child_is_gone() {
+    let (lab, upstream) = Lab::with_upstream(Via::Stdio).await;
+    let (_gateway, client) = lab.connect(Via::Stdio).await;
+    let child = upstream.processes.first(|_| true).await["pid"].clone();
+    crate::support::signal(&child, "STOP").await;
+    let mut calls = Vec::new();
+    for (id, bytes) in [400_000, 1, 1].into_iter().enumerate() {
+        let call = json!({"name": "up__get_item", "arguments": {"text": "x".repeat(bytes)}});
+        calls.push(client.begin(id.into(), "tools/call", call).await);
+        lab.core.envelopes.nth(id, |_| true).await;
+    }
+    crate::support::signal(&child, "KILL").await;
+    let queued = calls.remove(1).await.refused("this call did not run");
+    assert!(["it exited", "it has stopped reading"].iter().any(|why| queued.text().contains(why)), "{}", queued.text());
+    assert!(upstream.calls().is_empty());
+}
+
 async fn a_call_that_is_cut_off_is_not_replayed(back: Via) {
     let Rig { upstream, client, .. } = &Rig::new(Via::Stdio, back).await;
     upstream.on("create_item", async |call| call.break_off(1));
