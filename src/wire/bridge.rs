@@ -6,8 +6,8 @@
 use std::sync::LazyLock;
 
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ClientRequest, CustomNotification, CustomRequest, GetMeta,
-    JsonRpcMessage, PingRequest, ServerJsonRpcMessage, ServerRequest, ServerResult,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, CustomNotification, CustomRequest, JsonRpcMessage,
+    PingRequest, RequestMetaObject, ServerJsonRpcMessage, ServerRequest, ServerResult,
 };
 pub(crate) use rmcp::model::{
     DiscoverResult, ErrorCode, Icon, Implementation, Prompt, ProtocolVersion, RequestId, Resource, ResourceTemplate,
@@ -20,16 +20,15 @@ use super::fields::Fields;
 use super::json::Json;
 use super::key::Key;
 
-/// The frame of a request of ours. It has only the member that rmcp repeats in the `Mcp-Name` header.
-pub(crate) fn request_frame(method: &str, params: &Fields, needs_name: bool) -> ClientRequest {
-    let named = [Key::Name, Key::Uri, Key::TaskId].into_iter().filter(|_| needs_name);
-    let name = named.filter_map(|key| Some((key.as_str(), params.text(key)?))).next();
+/// The frame of a request of ours. Of `params` it has only the member that rmcp repeats in the `Mcp-Name` header.
+pub(crate) fn request_frame(method: &str, params: &Fields) -> ClientRequest {
+    let name = [Key::Name, Key::Uri, Key::TaskId].into_iter().find_map(|key| Some((key.as_str(), params.text(key)?)));
     CustomRequest::new(method, name.map(|name| serde_json::Value::from_iter([name]))).into()
 }
 
-/// Adds a frame's `_meta`, such as the revision, where the payload does not say it already.
-pub(crate) fn add_frame_meta(frame: &ClientRequest, params: &mut Fields) {
-    for (name, value) in frame.get_meta().iter() {
+/// Adds each member of `meta`, such as the revision, where the payload does not say it already.
+pub(crate) fn add_meta(meta: &RequestMetaObject, params: &mut Fields) {
+    for (name, value) in meta.iter() {
         match Key::in_meta(name) {
             Some(key) => params.meta_mut().set_if_absent(key, || Json::of(value)),
             None => params.meta_mut().add_other(name, value),

@@ -1,14 +1,13 @@
 //! One request to an upstream, from the moment it is made until nobody waits for its answer.
 //!
-//! The transport gets the request's frame, and this rides along. The params are taken out once: by the transport, just as
-//! it starts to send them, or by the caller as it gives up. So it is always known whether the request may have run.
+//! The params are taken out once: by the transport, just as it starts to send them, or by the caller as it gives up.
+//! So it is always known whether the request may have run.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use http::{HeaderName, HeaderValue};
 use parking_lot::Mutex;
-use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep_until};
 
@@ -104,16 +103,6 @@ impl Exchange {
         Arc::new(Self { options, is_a_task, state: Mutex::new(state), settled: Notify::new(), ended: Notify::new() })
     }
 
-    /// The exchange that rides on this frame, unless the frame is rmcp's own.
-    pub(in crate::back) fn of(frame: &ClientJsonRpcMessage) -> Option<&Arc<Self>> {
-        let JsonRpcMessage::Request(sent) = frame else { return None };
-        sent.request.extensions().get()
-    }
-
-    pub(in crate::back) fn ticket_of(frame: &ClientJsonRpcMessage) -> Option<Ticket> {
-        Self::of(frame)?.options.ticket.clone()
-    }
-
     /// Returns if a stop comes before the transport has taken it up.
     pub(super) async fn overtaken(&self) {
         Ticket::overtaken(self.options.ticket.as_ref()).await;
@@ -125,6 +114,11 @@ impl Exchange {
     /// Whether its params still wait, and take a share of the budget.
     pub(in crate::back) fn is_large(&self) -> bool {
         matches!(&self.state.lock().stage, Stage::Unsent(params) if params.len() > limits::SMALL_MESSAGE_BYTES)
+    }
+
+    /// A copy, which shares the bytes of their payloads.
+    pub(in crate::back) fn unsent_params(&self) -> Option<Fields> {
+        if let Stage::Unsent(params) = &self.state.lock().stage { Some(params.clone()) } else { None }
     }
 
     /// `None` if the caller has given up.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use rmcp::model::{GetMeta, RequestMetaObject, ServerPeerInfo};
+use rmcp::model::{RequestMetaObject, ServerPeerInfo};
 use rmcp::service::RunningService;
 use rmcp::{Peer, RoleClient, Service};
 use tokio::time::timeout;
@@ -41,7 +41,7 @@ pub(super) struct Connection {
     pub doubts: Doubts,
     greeting: Greeting,
     /// What every request to a modern upstream says about us.
-    introduction: Option<RequestMetaObject>,
+    introduction: Option<Arc<RequestMetaObject>>,
     channel: Arc<dyn Channel>,
     board: Arc<Switchboard>,
     is_process: bool,
@@ -61,6 +61,7 @@ impl Connection {
         let (info, ours) = (service.peer_info()?, service.service().get_info());
         let introduction = (!info.protocol_version.has_initialize()).then(|| {
             RequestMetaObject::with_client_context(info.protocol_version.clone(), ours.client_info, ours.capabilities)
+                .into()
         });
         Some(Self {
             peer: service.peer().clone(),
@@ -189,12 +190,8 @@ impl Connection {
         if self.board.closed.is_cancelled() {
             return Err(Failure::Unavailable("the connection has closed".into()));
         }
-        let mut frame = bridge::request_frame(method, &params, self.mirrors_requests());
-        if let Some(introduction) = &self.introduction {
-            frame.get_meta_mut().clone_from(introduction);
-        }
         let exchange = Exchange::new(options, params);
-        let pending = Pending::send(self, frame, &exchange).await;
+        let pending = Pending::send(self, method, &exchange).await;
         let client = exchange.options.client.as_ref();
         let cancelled = async {
             match client.filter(|_| can_be_cancelled) {

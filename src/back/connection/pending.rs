@@ -7,12 +7,13 @@ use std::task::Poll;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
-use rmcp::model::{CancelledNotificationParam, ClientRequest, GetExtensions, JsonRpcMessage};
+use rmcp::model::CancelledNotificationParam;
 use tokio::time::{sleep, timeout};
 
 use super::Connection;
 use super::exchange::{Breakdown, Exchange, Reached};
 use crate::back::switchboard::Switchboard;
+use crate::back::switchboard::outbound::{OurRequest, Outbound};
 use crate::back::transport::Fault;
 use crate::model::Failure;
 use crate::wire::bridge::RequestId;
@@ -33,14 +34,11 @@ pub(super) struct Pending<'a> {
 impl<'a> Pending<'a> {
     /// What cannot be sent at once is left to a task, so that a caller who gives up cuts no message short. This is
     /// `async` only in order to poll once, and never waits.
-    pub(super) async fn send(
-        connection: &'a Connection,
-        mut frame: ClientRequest,
-        exchange: &'a Arc<Exchange>,
-    ) -> Self {
+    pub(super) async fn send(connection: &'a Connection, method: &str, exchange: &'a Arc<Exchange>) -> Self {
         let id = connection.board.next_id();
-        frame.extensions_mut().insert(exchange.clone());
-        let mut sending = connection.channel.send(JsonRpcMessage::request(frame, id.clone()));
+        let (method, introduction) = (method.to_owned(), connection.introduction.clone());
+        let request = OurRequest { id: id.clone(), method, exchange: exchange.clone(), introduction };
+        let mut sending = connection.channel.send(Outbound::Ours(request));
         match futures::poll!(&mut sending) {
             Poll::Ready(Ok(())) => {}
             Poll::Ready(Err(fault)) => exchange.break_off(Breakdown::Fault(fault)),

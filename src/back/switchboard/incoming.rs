@@ -4,12 +4,31 @@ use std::sync::atomic::Ordering;
 
 use rmcp::model::{GetExtensions, JsonRpcMessage, ServerJsonRpcMessage};
 
-use super::{PendingQuestion, Switchboard, UpstreamQuestion, for_rmcp};
+use super::{PendingQuestion, Switchboard, UpstreamQuestion, for_rmcp, is_ours};
 use crate::model::Failure;
 use crate::wire::bridge::{self, ErrorCode, RequestId};
 use crate::wire::{Answer, Fields, Garbled, Message, RpcError};
 
 impl Switchboard {
+    /// Takes a message from a transport that has no need to know when a request has ended.
+    pub(in crate::back) async fn hear(&self, message: Message) {
+        match message {
+            Message::Reply { id: Some(id), answer } if is_ours(&id) => {
+                self.messages_heard.fetch_add(1, Ordering::Relaxed);
+                self.answered(&id, answer);
+            }
+            // Boxed, so that the many replies do not carry the state of the few other messages.
+            other => {
+                Box::pin(async {
+                    if let Some(frame) = self.sort(other, None).await {
+                        self.deliver(frame).await;
+                    }
+                })
+                .await;
+            }
+        }
+    }
+
     /// Takes a message from the upstream. `origin` is the request on whose stream it came.
     ///
     /// For a reply it returns the frame that ends the request, which the transport must pass on.
@@ -95,13 +114,16 @@ impl Switchboard {
             let whole = for_rmcp(Message::Reply { id: Some(id.clone()), answer }).await;
             return whole.or_else(|| Some(bridge::receipt(id)));
         }
-        if let Some(exchange) = self.exchange(&id) {
-            if let (Ok(result), Some(_)) = (&answer, &exchange.options.task_view) {
-                self.table.lock().tasks.note(&id, &exchange, result);
-            }
-            exchange.answer(answer.map_err(Failure::Answered));
-        }
+        self.answered(&id, answer);
         Some(bridge::receipt(id))
+    }
+
+    fn answered(&self, id: &RequestId, answer: Answer) {
+        let Some(exchange) = self.exchange(id) else { return };
+        if let (Ok(result), Some(_)) = (&answer, &exchange.options.task_view) {
+            self.table.lock().tasks.note(id, &exchange, result);
+        }
+        exchange.answer(answer.map_err(Failure::Answered));
     }
 
     async fn asked(&self, id: RequestId, method: String, question: UpstreamQuestion, answer: Option<Answer>) {

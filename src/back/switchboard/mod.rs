@@ -6,6 +6,7 @@ pub(super) mod causes;
 pub(super) mod followed_tasks;
 mod incoming;
 mod notifications;
+pub(super) mod outbound;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
@@ -17,6 +18,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use self::followed_tasks::FollowedTasks;
+use self::outbound::{OurRequest, Outbound};
 use super::connection::exchange::{Breakdown, Exchange};
 use crate::model::{Audience, List};
 use crate::support::limits;
@@ -144,36 +146,44 @@ impl Switchboard {
         }
     }
 
-    /// The bytes of a frame, with its payload. `None` if it is no longer to be sent.
-    pub(super) fn encode(&self, frame: ClientJsonRpcMessage) -> Option<Outgoing> {
+    /// The bytes of a message, with its payload. `None` if it is no longer to be sent.
+    pub(super) fn encode(&self, message: Outbound) -> Option<Outgoing> {
+        match message {
+            Outbound::Ours(request) => Some(Outgoing { bytes: self.encode_ours(request)?, _question_place: None }),
+            Outbound::OfRmcp(frame) => self.encode_for_rmcp(&frame),
+        }
+    }
+
+    fn encode_ours(&self, OurRequest { id, method, exchange, introduction }: OurRequest) -> Option<Encoded> {
+        let mut table = self.table.lock();
+        // `hang_up` has been through the table, and would miss it.
+        if self.closed.is_cancelled() {
+            exchange.break_off(Breakdown::Closed);
+            return None;
+        }
+        let mut params = exchange.take_params()?;
+        table.exchanges.insert(id.clone(), exchange);
+        drop(table);
+        introduction.inspect(|introduction| bridge::add_meta(introduction, &mut params));
+        // Clients choose their tokens, and two may choose the same. Our id is unique.
+        if params.meta().has(Key::MetaProgressToken) {
+            params.meta_mut().set(Key::MetaProgressToken, Json::of(&id));
+        }
+        Some(Message::Request { id, method, params }.encode())
+    }
+
+    fn encode_for_rmcp(&self, frame: &ClientJsonRpcMessage) -> Option<Outgoing> {
         let (mut table, mut place) = (self.table.lock(), None);
-        let message = match &frame {
-            JsonRpcMessage::Request(sent) => match Exchange::of(&frame) {
-                // `hang_up` has been through the table, and would miss it.
-                Some(exchange) if self.closed.is_cancelled() => {
-                    exchange.break_off(Breakdown::Closed);
-                    return None;
-                }
-                Some(exchange) => {
-                    let mut params = exchange.take_params()?;
-                    bridge::add_frame_meta(&sent.request, &mut params);
-                    // Clients choose their tokens, and two may choose the same. Our id is unique.
-                    if params.meta().has(Key::MetaProgressToken) {
-                        params.meta_mut().set(Key::MetaProgressToken, Json::of(&sent.id));
-                    }
-                    table.exchanges.insert(sent.id.clone(), exchange.clone());
-                    Some(Message::Request { id: sent.id.clone(), method: sent.request.method().to_owned(), params })
-                }
-                // rmcp's numbers have reached ours. A new connection starts both again.
-                None if is_ours(&sent.id) => {
-                    self.lose("we have opened a million subscriptions on this connection".into());
-                    return None;
-                }
-                None => {
-                    table.of_rmcp.insert(sent.id.clone());
-                    None
-                }
-            },
+        let message = match frame {
+            // rmcp's numbers have reached ours. A new connection starts both again.
+            JsonRpcMessage::Request(sent) if is_ours(&sent.id) => {
+                self.lose("we have opened a million subscriptions on this connection".into());
+                return None;
+            }
+            JsonRpcMessage::Request(sent) => {
+                table.of_rmcp.insert(sent.id.clone());
+                None
+            }
             JsonRpcMessage::Notification(sent) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &sent.notification {
                     cancelled.params.request_id.iter().for_each(|id| _ = table.of_rmcp.remove(id));
@@ -182,16 +192,13 @@ impl Switchboard {
                 params.map(|params| Message::Notification { method: method.to_owned(), params: params.clone() })
             }
             JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {
-                let (id, question) = table.questions.remove_entry(bridge::answered_id(&frame)?)?;
+                let (id, question) = table.questions.remove_entry(bridge::answered_id(frame)?)?;
                 place = Some(question.place);
                 question.answer.map(|answer| Message::Reply { id: Some(id), answer })
             }
         };
         drop(table);
-        Some(Outgoing {
-            bytes: message.map_or_else(|| bridge::encode(&frame), Message::encode),
-            _question_place: place,
-        })
+        Some(Outgoing { bytes: message.map_or_else(|| bridge::encode(frame), Message::encode), _question_place: place })
     }
 
     /// Takes the frame if it ends a request of ours. rmcp's HTTP transport makes one up for a stream that has broken.
@@ -206,7 +213,7 @@ impl Switchboard {
     /// Hands a frame to rmcp, unless it is for us, and waits while rmcp is behind.
     pub(super) async fn deliver(&self, frame: ServerJsonRpcMessage) {
         if !self.takes(&frame) {
-            let _ = Box::pin(self.inbox.send(frame)).await;
+            let _ = self.inbox.send(frame).await;
         }
     }
 

@@ -19,7 +19,7 @@ impl rmcp::transport::Transport<RoleClient> for Adapter {
     type Error = Fault;
 
     fn send(&mut self, frame: ClientJsonRpcMessage) -> impl Future<Output = Result<(), Fault>> + Send + 'static {
-        self.channel.send(frame)
+        self.channel.send(frame.into())
     }
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::future::BoxFuture;
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::ServerJsonRpcMessage;
 use tokio::task::JoinHandle;
 use tokio_util::sync::DropGuard;
 
 use super::fault::Fault;
 use crate::back::switchboard::Switchboard;
+use crate::back::switchboard::outbound::Outbound;
 use crate::oauth::CallerToken;
 use crate::oauth::login::SignIn;
 use crate::support::error::Result;
@@ -52,8 +53,8 @@ pub(in crate::back) struct Opened {
 /// Shared by rmcp, which shakes hands and takes the upstream's requests, and by our own requests.
 #[async_trait]
 pub(in crate::back) trait Channel: Send + Sync {
-    /// Gets the frame's bytes from [`Switchboard::encode`], as late as it can, and sends them.
-    fn send(&self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>>;
+    /// Gets the message's bytes from [`Switchboard::encode`], as late as it can, and sends them.
+    fn send(&self, message: Outbound) -> BoxFuture<'static, Result<(), Fault>>;
 
     /// A frame that the transport has not left with the switchboard. `None` when the connection has ended.
     /// Cancelling it must lose nothing.

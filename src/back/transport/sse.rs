@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use http::{HeaderMap, Method};
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::ServerJsonRpcMessage;
 use tokio::sync::watch;
 use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
@@ -18,14 +18,13 @@ use url::Url;
 use super::fault::Fault;
 use super::interface::{Channel, Opened, Transport};
 use super::remote::{EventStream, Interruption, Remote, Requester, is_event_stream, sort_event};
-use crate::back::connection::exchange::Exchange;
 use crate::back::switchboard::Switchboard;
+use crate::back::switchboard::outbound::Outbound;
 use crate::oauth::CallerToken;
 use crate::oauth::login::SignIn;
 use crate::support::error::Result;
 use crate::support::http_client::describe;
 use crate::support::limits;
-use crate::wire::bridge::request_id;
 use crate::wire::{Collector, EventReader, Message};
 
 pub(super) struct SseTransport(pub Arc<Remote>);
@@ -71,9 +70,9 @@ struct SseChannel {
 
 #[async_trait]
 impl Channel for SseChannel {
-    fn send(&self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>> {
+    fn send(&self, message: Outbound) -> BoxFuture<'static, Result<(), Fault>> {
         let session = self.session.clone();
-        async move { session.send(frame).await }.boxed()
+        async move { session.send(message).await }.boxed()
     }
 
     async fn receive(&self) -> Option<ServerJsonRpcMessage> {
@@ -136,14 +135,14 @@ impl SseSession {
         let _ = self.stage.subscribe().wait_for(|stage| matches!(stage, Stage::Ended(_))).await;
     }
 
-    async fn send(&self, frame: ClientJsonRpcMessage) -> Result<(), Fault> {
+    async fn send(&self, message: Outbound) -> Result<(), Fault> {
         let _ = self.stage.subscribe().wait_for(|stage| !matches!(stage, Stage::Opening)).await;
         let endpoint = match self.stage.borrow().clone() {
             Stage::Open(endpoint) => endpoint,
             Stage::Ended(reason) => return Err(Fault::NotSent(reason)),
             Stage::Opening => return Err(Fault::withdrawn()),
         };
-        let (exchange, is_request) = (Exchange::of(&frame).cloned(), request_id(&frame).is_some());
+        let (exchange, is_request) = (message.exchange().cloned(), message.request_id().is_some());
         // Some servers hold a POST open while its tool runs. One that is never answered must not keep its memory.
         let unwanted = async {
             match exchange {
@@ -156,22 +155,20 @@ impl SseSession {
         };
         tokio::select! {
             biased;
-            outcome = self.post(&endpoint, frame) => outcome,
+            outcome = self.post(&endpoint, message) => outcome,
             () = unwanted => Err(Fault::Broken("it did not acknowledge the message".into())),
         }
     }
 
-    async fn post(&self, endpoint: &Url, frame: ClientJsonRpcMessage) -> Result<(), Fault> {
+    async fn post(&self, endpoint: &Url, message: Outbound) -> Result<(), Fault> {
         let request = || self.http.request(Method::POST, endpoint, "*/*", HeaderMap::new());
-        let id = request_id(&frame).cloned();
-        let response = self.http.post(request(), frame).await?;
+        let id = message.request_id().cloned();
+        let response = self.http.post(request(), message).await?;
         if response.status().is_success() {
             return Ok(());
         }
         let (id, error) = self.http.refusal(response, id, Some(request())).await?;
-        if let Some(frame) = self.http.board.sort(Message::Reply { id: Some(id), answer: Err(error) }, None).await {
-            self.http.board.deliver(frame).await;
-        }
+        self.http.board.hear(Message::Reply { id: Some(id), answer: Err(error) }).await;
         Ok(())
     }
 }

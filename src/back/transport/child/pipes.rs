@@ -7,21 +7,21 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::ServerJsonRpcMessage;
 use tokio::io::{AsyncRead, AsyncWriteExt, ReadBuf};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 
 use super::output::Output;
-use crate::back::connection::exchange::Exchange;
 use crate::back::stops::brake::Ticket;
 use crate::back::switchboard::Switchboard;
+use crate::back::switchboard::outbound::Outbound;
 use crate::back::transport::fault::Fault;
 use crate::back::transport::interface::Channel;
+use crate::support::boxed::boxed;
 use crate::support::budget::FROM_CLIENTS;
 use crate::support::offload::Effort;
 use crate::support::{limits, platform};
@@ -73,9 +73,9 @@ impl Pipes {
 
 #[async_trait]
 impl Channel for Pipes {
-    fn send(&self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>> {
+    fn send(&self, message: Outbound) -> BoxFuture<'static, Result<(), Fault>> {
         let input = self.input.lock().clone();
-        async move { input.ok_or_else(Fault::withdrawn)?.write(frame).await }.boxed()
+        boxed(|| async move { input.ok_or_else(Fault::withdrawn)?.write(message).await })
     }
 
     async fn receive(&self) -> Option<ServerJsonRpcMessage> {
@@ -90,8 +90,8 @@ impl Channel for Pipes {
 }
 
 impl Input {
-    async fn write(&self, frame: ClientJsonRpcMessage) -> Result<(), Fault> {
-        let ticket = Exchange::ticket_of(&frame);
+    async fn write(&self, message: Outbound) -> Result<(), Fault> {
+        let ticket = message.ticket();
         let turn = async {
             let jumps = ticket.as_ref().is_some_and(Ticket::may_jump_the_queue);
             let head_of_queue = if jumps { None } else { Some(self.queue.lock().await) };
@@ -100,14 +100,14 @@ impl Input {
         let (_head_of_queue, mut pipe) = tokio::select! {
             biased;
             turn = turn => turn,
-            fault = self.leave_the_queue(&frame) => return Err(fault),
+            fault = self.leave_the_queue(&message) => return Err(fault),
         };
         if ticket.as_ref().is_some_and(|ticket| !ticket.begin_to_leave()) {
             return Err(Fault::withdrawn());
         }
         // The pipe keeps the order from here on.
         ticket.inspect(Ticket::settle);
-        let mut outgoing = self.board.encode(frame).ok_or_else(Fault::withdrawn)?;
+        let mut outgoing = self.board.encode(message).ok_or_else(Fault::withdrawn)?;
         outgoing.bytes.push(b"\n");
         // A line that was not written to its end is no message.
         let cut_off = |_| Fault::NotSent("it has stopped reading its input".into());
@@ -121,8 +121,8 @@ impl Input {
     }
 
     /// Returns when a request that waits for its turn is not going to be sent.
-    async fn leave_the_queue(&self, frame: &ClientJsonRpcMessage) -> Fault {
-        let Some(exchange) = Exchange::of(frame) else { return std::future::pending().await };
+    async fn leave_the_queue(&self, message: &Outbound) -> Fault {
+        let Some(exchange) = message.exchange() else { return std::future::pending().await };
         tokio::select! {
             () = exchange.ended() => Fault::withdrawn(),
             () = FROM_CLIENTS.must_give_way(|| *self.moved_at.lock()), if exchange.is_large() => {
@@ -139,11 +139,7 @@ async fn read(stdout: UntilGone, board: &Arc<Switchboard>, log: &Output) {
             platform::widen_pipe(&lines.input().stdout);
         }
         match async { Message::read(line?, Sender::Upstream).await }.await {
-            Ok(message) => {
-                if let Some(frame) = board.sort(message, None).await {
-                    board.deliver(frame).await;
-                }
-            }
+            Ok(message) => board.hear(message).await,
             Err(garbled) if is_noise(&garbled) => noise(garbled.text, board, log).await,
             Err(garbled) => board.unreadable(garbled, None).await,
         }

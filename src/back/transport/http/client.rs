@@ -71,7 +71,7 @@ impl HttpClient {
         let is_endless =
             matches!(&message, JsonRpcMessage::Request(it) if it.request.method() == "subscriptions/listen");
         let request = || self.request(Method::POST, session, &headers);
-        let response = http.post(request(), message).await?;
+        let response = http.post(request(), message.into()).await?;
         if !response.status().is_success() {
             let (id, error) = Box::pin(http.refusal(response, id, session.map(|_| request()))).await?;
             return Ok(self.answered(id, Err(error), None).await);

@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryFutureExt};
 use parking_lot::Mutex;
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::ServerJsonRpcMessage;
 use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
 use rmcp::transport::{StreamableHttpClientTransport, Transport as _};
 
@@ -21,6 +21,7 @@ use super::fault::Fault;
 use super::interface::{Channel, Opened, Transport};
 use super::remote::Remote;
 use crate::back::switchboard::Switchboard;
+use crate::back::switchboard::outbound::Outbound;
 use crate::oauth::CallerToken;
 use crate::oauth::login::SignIn;
 use crate::support::error::{Result, with_causes};
@@ -69,13 +70,13 @@ struct HttpChannel(Mutex<Option<StreamableHttpClientTransport<HttpClient>>>);
 
 #[async_trait]
 impl Channel for HttpChannel {
-    fn send(&self, frame: ClientJsonRpcMessage) -> BoxFuture<'static, Result<(), Fault>> {
+    fn send(&self, message: Outbound) -> BoxFuture<'static, Result<(), Fault>> {
         let as_fault = |error| match error {
             StreamableHttpError::Client(fault) => fault,
             other => Fault::Broken(with_causes(&other)),
         };
         match &mut *self.0.lock() {
-            Some(transport) => transport.send(frame).map_err(as_fault).boxed(),
+            Some(transport) => transport.send(message.into_frame()).map_err(as_fault).boxed(),
             None => ready(Err(Fault::withdrawn())).boxed(),
         }
     }

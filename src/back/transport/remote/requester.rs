@@ -6,7 +6,6 @@ use futures::future::OptionFuture;
 use http::header::{ACCEPT, CONTENT_TYPE, LOCATION};
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use reqwest::{Request, RequestBuilder, Response};
-use rmcp::model::ClientJsonRpcMessage;
 use serde_json::json;
 use url::Url;
 
@@ -18,6 +17,7 @@ use super::sent_secrets::SentSecrets;
 use crate::back::connection::exchange::Exchange;
 use crate::back::stops::brake::Ticket;
 use crate::back::switchboard::Switchboard;
+use crate::back::switchboard::outbound::Outbound;
 use crate::back::transport::fault::Fault;
 use crate::oauth::TokenSource;
 use crate::support::budget::FROM_CLIENTS;
@@ -66,16 +66,12 @@ impl Requester {
     }
 
     /// Sends a message as the body of `request`, unless its caller has given up.
-    pub(in crate::back) async fn post(
-        &self,
-        request: RequestBuilder,
-        message: ClientJsonRpcMessage,
-    ) -> Result<Response, Fault> {
+    pub(in crate::back) async fn post(&self, request: RequestBuilder, message: Outbound) -> Result<Response, Fault> {
         let mut request = request.header(CONTENT_TYPE, "application/json");
-        if let Some(exchange) = Exchange::of(&message) {
+        if let Some(exchange) = message.exchange() {
             request = request.headers(headers_of(exchange));
         }
-        let ticket = Exchange::ticket_of(&message);
+        let ticket = message.ticket();
         let mut outgoing = self.board.encode(message).ok_or_else(Fault::withdrawn)?;
         // In one piece, so that it can be sent again after a redirect or with a new token.
         let body = FROM_CLIENTS.charge(std::mem::take(&mut outgoing.bytes).into_vec());
