@@ -1,49 +1,50 @@
 //! Writes the log without ever making a call wait for whoever reads it.
 //!
-//! While the gateway serves, lines go through `tracing_appender`'s queue and thread. That crate counts lines and wakes
-//! its thread for each one, so this file adds a bound in bytes, and has the thread write in batches.
+//! While the gateway serves, lines gather in one buffer, and a thread writes them in batches. A channel would allocate
+//! each line, wake its thread for each, and bound their number instead of their bytes.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder, WorkerGuard};
+use parking_lot::{Condvar, Mutex};
 
 const BACKLOG_BYTES: usize = 4 << 20;
-/// A shorter line counts as this long, so that the bound in bytes also bounds the number of lines.
-const MIN_LINE_BYTES: usize = 256;
-/// With a place for the guard's last message: if that does not fit, the guard complains on stdout, which carries MCP.
-const QUEUE_PLACES: usize = BACKLOG_BYTES / MIN_LINE_BYTES + 1;
 /// A pipe takes this much in one piece, so lines do not mix with those of its other writers.
 const BATCH_BYTES: usize = 4096;
 /// Lines that come during this pause wake no thread, which would cost more than writing them.
 const BATCH_PAUSE: Duration = Duration::from_millis(20);
+const LAST_LINES_PATIENCE: Duration = Duration::from_secs(1);
 
 struct Backlog {
-    /// Present while the gateway serves.
-    queue: Option<NonBlocking>,
+    is_serving: bool,
+    waiting: Vec<u8>,
+    /// Of the lines that wait, and of those that the thread has taken and not yet written.
     bytes: usize,
     dropped_lines: u64,
 }
 
-static BACKLOG: Mutex<Backlog> = Mutex::new(Backlog { queue: None, bytes: 0, dropped_lines: 0 });
+static BACKLOG: Mutex<Backlog> =
+    Mutex::new(Backlog { is_serving: false, waiting: Vec::new(), bytes: 0, dropped_lines: 0 });
+static CHANGED: Condvar = Condvar::new();
 
 /// While this lives, the log never blocks. Dropping it writes what is still waiting, for a second at most.
-pub(crate) struct NeverBlock(Option<WorkerGuard>);
+pub(crate) struct NeverBlock(());
 
 impl NeverBlock {
     pub(crate) fn begin() -> Self {
-        let settings = NonBlockingBuilder::default().buffered_lines_limit(QUEUE_PLACES).thread_name("log");
-        let (queue, guard) = settings.finish(Batch::default());
-        BACKLOG.lock().queue = Some(queue);
-        Self(Some(guard))
+        let mut backlog = BACKLOG.lock();
+        backlog.is_serving = std::thread::Builder::new().name("log".into()).spawn(write_backlog).is_ok();
+        Self(())
     }
 }
 
 impl Drop for NeverBlock {
     fn drop(&mut self) {
-        BACKLOG.lock().queue = None;
-        drop(self.0.take());
+        let mut backlog = BACKLOG.lock();
+        backlog.is_serving = false;
+        CHANGED.notify_all();
+        CHANGED.wait_while_for(&mut backlog, |backlog| backlog.bytes > 0, LAST_LINES_PATIENCE);
+        drop(backlog);
         report_dropped_lines();
     }
 }
@@ -54,14 +55,15 @@ pub(super) struct Stderr;
 impl Write for Stderr {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         let backlog = &mut *BACKLOG.lock();
-        match &mut backlog.queue {
-            Some(queue) if backlog.bytes < BACKLOG_BYTES => {
-                backlog.bytes += counted_bytes(line);
-                queue.write_all(line)?;
-            }
-            // A backlog that outlasts the queue means that stderr is stalled.
-            None if backlog.bytes == 0 => io::stderr().write_all(line)?,
-            _ => backlog.dropped_lines += 1,
+        if backlog.is_serving && backlog.bytes < BACKLOG_BYTES {
+            backlog.bytes += line.len();
+            backlog.waiting.extend_from_slice(line);
+            CHANGED.notify_all();
+        } else if backlog.bytes == 0 {
+            io::stderr().write_all(line)?;
+        } else {
+            // A backlog that is full, or that outlasts the serving, means that stderr is stalled.
+            backlog.dropped_lines += 1;
         }
         Ok(line.len())
     }
@@ -71,50 +73,41 @@ impl Write for Stderr {
     }
 }
 
-/// What the log's thread writes to. It is given one line in each write, and is flushed when the queue is empty.
-#[derive(Default)]
-struct Batch {
-    lines: Vec<u8>,
-    counted_bytes: usize,
-}
-
-impl Batch {
-    /// Returns whether the gateway still serves.
-    fn write_out(&mut self) -> bool {
-        let _ = io::stderr().write_all(&self.lines);
-        self.lines.clear();
-        self.lines.shrink_to(BATCH_BYTES);
-        let mut backlog = BACKLOG.lock();
-        backlog.bytes -= std::mem::take(&mut self.counted_bytes);
-        let (is_serving, has_room) = (backlog.queue.is_some(), backlog.bytes < BACKLOG_BYTES / 2);
-        drop(backlog);
-        if is_serving && has_room {
-            report_dropped_lines();
+fn write_backlog() {
+    while let Some(lines) = take_waiting_lines() {
+        let mut rest = &lines[..];
+        while !rest.is_empty() {
+            let batch;
+            (batch, rest) = rest.split_at(length_of_batch(rest));
+            let _ = io::stderr().write_all(batch);
+            note_written(batch.len());
         }
-        is_serving
+        std::thread::sleep(BATCH_PAUSE);
     }
 }
 
-impl Write for Batch {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        if self.lines.len() + line.len() > BATCH_BYTES {
-            self.write_out();
-        }
-        self.lines.extend_from_slice(line);
-        self.counted_bytes += counted_bytes(line);
-        Ok(line.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        if self.write_out() {
-            std::thread::sleep(BATCH_PAUSE);
-        }
-        Ok(())
-    }
+/// `None` once the serving has ended, and no line is left.
+fn take_waiting_lines() -> Option<Vec<u8>> {
+    let mut backlog = BACKLOG.lock();
+    CHANGED.wait_while(&mut backlog, |backlog| backlog.is_serving && backlog.waiting.is_empty());
+    Some(std::mem::take(&mut backlog.waiting)).filter(|lines| !lines.is_empty())
 }
 
-fn counted_bytes(line: &[u8]) -> usize {
-    line.len().max(MIN_LINE_BYTES)
+/// As many whole lines as fit in a batch, or else the first line.
+fn length_of_batch(lines: &[u8]) -> usize {
+    let last_end = memchr::memrchr(b'\n', &lines[..lines.len().min(BATCH_BYTES)]);
+    last_end.or_else(|| memchr::memchr(b'\n', lines)).map_or(lines.len(), |end| end + 1)
+}
+
+fn note_written(bytes: usize) {
+    let mut backlog = BACKLOG.lock();
+    backlog.bytes -= bytes;
+    let has_room = backlog.is_serving && backlog.bytes < BACKLOG_BYTES / 2;
+    drop(backlog);
+    CHANGED.notify_all();
+    if has_room {
+        report_dropped_lines();
+    }
 }
 
 fn report_dropped_lines() {
