@@ -42,8 +42,11 @@ impl Hook {
         let asked_at = Instant::now();
         let ruling = self.judge.rule(case, &self.memory.obligations, self.setting()).await;
         case.core_time = asked_at.elapsed();
-        let of_earlier_legs = case.continues.iter().flat_map(|leg| leg.obligations.iter().cloned());
-        case.obligations = IndexSet::<_>::from_iter(ruling?.into_iter().chain(of_earlier_legs)).into_iter().collect();
+        case.obligations = ruling?;
+        case.obligations.extend(case.continues.iter().flat_map(|leg| leg.obligations.iter().cloned()));
+        if case.obligations.len() > 1 {
+            case.obligations = IndexSet::<_>::from_iter(case.obligations.drain(..)).into_iter().collect();
+        }
         self.memory.obligations.honour(case, self.setting()).await?;
         cooldown.dispatching();
         Ok(())

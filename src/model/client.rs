@@ -123,7 +123,7 @@ impl Client {
 
     /// The members of the request's `_meta` that a tool may act on, as an object.
     pub(crate) fn own_meta(&self) -> Option<Json> {
-        let mut own = self.meta.clone();
+        let mut own = Some(&self.meta).filter(|meta| !meta.is_empty())?.clone();
         PROTOCOL_META.into_iter().for_each(|key| own.set(key, None));
         (!own.is_empty()).then(|| own.to_json())
     }

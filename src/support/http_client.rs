@@ -1,7 +1,7 @@
 //! How every outgoing HTTP connection is set up: proxies, TLS and redirects.
 
+use bytes::Bytes;
 use http_body_util::BodyExt;
-use hyper::body::Body as _;
 use reqwest::redirect::Policy;
 use reqwest::{Body, Certificate, ClientBuilder};
 use rustls::pki_types::CertificateDer;
@@ -62,8 +62,17 @@ pub(crate) fn describe(error: reqwest::Error) -> String {
 
 /// Reads a body of at most `max_bytes`, and gives up as soon as it is longer.
 pub(crate) async fn read_body(body: impl Into<Body>, max_bytes: usize) -> Result<Vec<u8>, String> {
+    read_any_body(body.into(), max_bytes, describe).await
+}
+
+/// The same for a body that did not come through reqwest.
+pub(crate) async fn read_any_body<B: hyper::body::Body<Data = Bytes> + Unpin>(
+    mut body: B,
+    max_bytes: usize,
+    describe: fn(B::Error) -> String,
+) -> Result<Vec<u8>, String> {
     let too_long = || format!("the answer is over the limit of {} MiB", max_bytes >> 20);
-    let (mut body, mut bytes) = (body.into(), Vec::new());
+    let mut bytes = Vec::new();
     if body.size_hint().lower() > max_bytes as u64 {
         return Err(too_long());
     }

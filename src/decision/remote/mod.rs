@@ -99,7 +99,9 @@ impl RemoteCore {
             if let Some(date) = response.headers().get(http::header::DATE).filter(|_| status == StatusCode::OK) {
                 self.clock.hear(date.as_bytes());
             }
-            let body = http_client::read_body(reqwest::Body::wrap(response.into_body()), limits::MESSAGE_BYTES).await;
+            let body =
+                http_client::read_any_body(response.into_body(), limits::MESSAGE_BYTES, |cause| with_causes(&cause))
+                    .await;
             if body.is_ok() {
                 self.pool.give_back(connection);
             }

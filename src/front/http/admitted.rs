@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Response};
 use http::header::{ACCEPT, ALLOW, CONTENT_TYPE};
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
+use tokio::task::JoinHandle;
 
 use super::rejection::{Refusable, Rejection, bad_request, no_session, over_its_share, session_required, unavailable};
 use super::response::{self, EVENT_STREAM, Format, JSON, Underway, rpc_error};
@@ -20,7 +21,7 @@ use crate::runtime::{Runtime, Snapshot};
 use crate::support::boxed::boxed;
 use crate::support::secret::{Secret, bearer};
 use crate::wire::bridge::{ErrorCode, RequestId};
-use crate::wire::{Fields, Json, Key, Message, Outbox, RpcError};
+use crate::wire::{Encoded, Fields, Json, Key, Message, Outbox, RpcError};
 
 const SESSION_HEADER: http::HeaderName = http::HeaderName::from_static(headers::SESSION_ID);
 
@@ -195,12 +196,7 @@ impl Admitted<'_> {
         };
         let _on_hang_up =
             if has_session { &request.client.hung_up } else { &request.client.cancelled }.clone().drop_guard();
-        // Boxed, because spawning copies a future several times, and this one is large.
-        let answer = tokio::spawn(boxed(|| async move {
-            let answer = request.answer().await?;
-            let status = answer.as_ref().err().filter(|_| has_statuses).map_or(StatusCode::OK, status_of);
-            Some((status, Message::Reply { id: Some(id), answer }.encode()))
-        }));
+        let answer = answer_in_a_task(request, id, has_statuses);
         let preferred = if has_session && accepts_events { Format::Events } else { Format::Json };
         let response = Underway { earlier, answer, _on_hang_up }.respond(preferred).await;
         if is_endless { self.until_revoked(response) } else { response }
@@ -224,6 +220,15 @@ impl Admitted<'_> {
         let token = bearer(&self.head.headers).map(Secret::new);
         response.map(|stream| identity::until_revoked(stream, self.runtime.clone(), token, self.caller.clone()))
     }
+}
+
+fn answer_in_a_task(request: Request, id: RequestId, has_statuses: bool) -> JoinHandle<Option<(StatusCode, Encoded)>> {
+    // Boxed, because spawning copies a future several times, and this one is large.
+    tokio::spawn(boxed(|| async move {
+        let answer = request.answer().await?;
+        let status = answer.as_ref().err().filter(|_| has_statuses).map_or(StatusCode::OK, status_of);
+        Some((status, Message::Reply { id: Some(id), answer }.encode()))
+    }))
 }
 
 /// A web page can send other types without asking first.

@@ -56,6 +56,9 @@ impl Obligations {
 
     /// By stage, and within a stage in the order in which the decision names them.
     fn named(&self, names: &[String]) -> Vec<&dyn Obligation> {
+        if names.is_empty() {
+            return Vec::new();
+        }
         let place = |obligation: &dyn Obligation| names.iter().position(|name| name == obligation.name());
         let mut named =
             Vec::from_iter(self.0.iter().map(Box::as_ref).filter(|obligation| place(*obligation).is_some()));
