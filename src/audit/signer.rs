@@ -51,7 +51,7 @@ impl Signer {
     }
 
     pub(crate) fn sign(&self, message: &[u8]) -> String {
-        [SIGNATURE_PREFIX, &hex::encode(self.key.sign(message))].concat()
+        [SIGNATURE_PREFIX, &hex::encode(self.key.sign(message).as_ref())].concat()
     }
 }
 

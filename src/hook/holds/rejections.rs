@@ -22,6 +22,8 @@ pub(super) struct Rejections {
     core: Arc<dyn Core>,
     index: Arc<HoldIndex>,
     patience: Duration,
+    /// When the last reading that succeeded began. Only the second clock runs while the machine sleeps.
+    read_at: parking_lot::Mutex<Option<(Instant, SystemTime)>>,
     /// Locked for the length of a reading.
     state: Mutex<State>,
 }
@@ -30,8 +32,6 @@ pub(super) struct Rejections {
 struct State {
     /// No hold up to this one can still join the list.
     cursor: Option<String>,
-    /// When the last reading that succeeded began. Only the second clock runs while the machine sleeps.
-    read_at: Option<(Instant, SystemTime)>,
     /// When the last reading failed, and how.
     failure: Option<(Instant, CoreError)>,
     /// How many holds the last reading left after the cursor.
@@ -40,7 +40,7 @@ struct State {
 
 impl Rejections {
     pub(super) fn new(core: Arc<dyn Core>, index: Arc<HoldIndex>, patience: Duration) -> Self {
-        Self { core, index, patience, state: Mutex::default() }
+        Self { core, index, patience, read_at: None.into(), state: Mutex::default() }
     }
 
     /// Returns once the index has every rejection that was made more than `age` ago.
@@ -49,12 +49,16 @@ impl Rejections {
             return Ok(());
         }
         let (asked, asked_on_wall) = (Instant::now(), SystemTime::now());
-        let mut state = self.state.lock().await;
         let is_recent = |(at, on_wall): (Instant, SystemTime)| {
             at >= asked || asked - at < age && asked_on_wall.duration_since(on_wall).is_ok_and(|since| since < age)
         };
+        let is_known = || self.read_at.lock().is_some_and(is_recent);
+        if is_known() {
+            return Ok(());
+        }
+        let mut state = self.state.lock().await;
         match &state.failure {
-            _ if state.read_at.is_some_and(is_recent) => return Ok(()),
+            _ if is_known() => return Ok(()),
             // Those who waited for a failed reading would only wait for the same failure again.
             Some((at, error)) if *at > asked => return Err(error.clone()),
             _ => {}
@@ -65,7 +69,7 @@ impl Rejections {
         match outcome.unwrap_or_else(|_| Err(CoreError::Unreachable(TOO_SLOW.into()))) {
             Err(error) if !error.means_no_such_route() => Err(state.failure.insert((Instant::now(), error)).1.clone()),
             _ => {
-                (state.read_at, state.failure) = (Some(began), None);
+                (*self.read_at.lock(), state.failure) = (Some(began), None);
                 Ok(())
             }
         }
