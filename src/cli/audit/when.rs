@@ -19,7 +19,7 @@ fn moment(text: &str, time_of_day: Time) -> Result<Timestamp, &'static str> {
         let has_a_time = text.contains(['T', 't', ' ']);
         TimeZone::UTC.to_timestamp(if has_a_time { written } else { written.date().to_datetime(time_of_day) }).ok()
     };
-    let ago = || Timestamp::now().to_zoned(TimeZone::UTC).checked_sub(text.parse::<Span>().ok()?.abs()).ok();
+    let ago = || Timestamp::now().to_zoned_datetime(TimeZone::UTC).checked_sub(text.parse::<Span>().ok()?.abs()).ok();
     text.parse().ok().or_else(in_utc).or_else(|| Some(ago()?.timestamp())).ok_or(
         "expected a date such as 2026-11-30, a time such as 2026-11-30T14:00 or 2026-11-30T14:00+01:00, \
          or an age such as 90min, 12h or 30d",
