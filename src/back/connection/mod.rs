@@ -28,6 +28,7 @@ use self::questions::QuestionRelay;
 use super::method::Method;
 use super::stops::brake::Ticket;
 use super::switchboard::Switchboard;
+use super::switchboard::outbound::OurRequest;
 use super::transport::Channel;
 use crate::model::{Client, Failure};
 use crate::wire::{Fields, Json, Key, bridge};
@@ -191,7 +192,9 @@ impl Connection {
             return Err(Failure::Unavailable("the connection has closed".into()));
         }
         let exchange = Exchange::new(options, params);
-        let pending = Pending::send(self, method, &exchange).await;
+        let (id, introduction) = (self.board.next_id(), self.introduction.clone());
+        let request = OurRequest { id, method: method.to_owned(), exchange: exchange.clone(), introduction };
+        let pending = Pending::send(request, &*self.channel, &self.board, &self.peer).await;
         let client = exchange.options.client.as_ref();
         let cancelled = async {
             match client.filter(|_| can_be_cancelled) {

@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 use rmcp::model::CancelledNotificationParam;
+use rmcp::{Peer, RoleClient};
 use tokio::time::{sleep, timeout};
 
-use super::Connection;
 use super::exchange::{Breakdown, Exchange, Reached};
 use crate::back::switchboard::Switchboard;
 use crate::back::switchboard::outbound::{OurRequest, Outbound};
-use crate::back::transport::Fault;
+use crate::back::transport::{Channel, Fault};
 use crate::model::Failure;
 use crate::wire::bridge::RequestId;
 
@@ -27,24 +27,28 @@ const LAST_WRITE: Duration = Duration::from_secs(10);
 /// A request that awaits its answer. If it ends with none, the upstream is told to stop.
 pub(super) struct Pending<'a> {
     id: RequestId,
-    exchange: &'a Arc<Exchange>,
-    connection: &'a Connection,
+    exchange: Arc<Exchange>,
+    board: &'a Arc<Switchboard>,
+    peer: &'a Peer<RoleClient>,
 }
 
 impl<'a> Pending<'a> {
     /// What cannot be sent at once is left to a task, so that a caller who gives up cuts no message short. This is
     /// `async` only in order to poll once, and never waits.
-    pub(super) async fn send(connection: &'a Connection, method: &str, exchange: &'a Arc<Exchange>) -> Self {
-        let id = connection.board.next_id();
-        let (method, introduction) = (method.to_owned(), connection.introduction.clone());
-        let request = OurRequest { id: id.clone(), method, exchange: exchange.clone(), introduction };
-        let mut sending = connection.channel.send(Outbound::Ours(request));
+    pub(super) async fn send(
+        request: OurRequest,
+        channel: &dyn Channel,
+        board: &'a Arc<Switchboard>,
+        peer: &'a Peer<RoleClient>,
+    ) -> Self {
+        let (id, exchange) = (request.id.clone(), request.exchange.clone());
+        let mut sending = channel.send(Outbound::Ours(request));
         match futures::poll!(&mut sending) {
             Poll::Ready(Ok(())) => {}
             Poll::Ready(Err(fault)) => exchange.break_off(Breakdown::Fault(fault)),
-            Poll::Pending => drop(tokio::spawn(go_on_sending(sending, exchange.clone(), connection.board.clone()))),
+            Poll::Pending => drop(tokio::spawn(go_on_sending(sending, exchange.clone(), board.clone()))),
         }
-        Self { id, exchange, connection }
+        Self { id, exchange, board, peer }
     }
 
     pub(super) fn end(&self) -> Option<Reached> {
@@ -53,7 +57,7 @@ impl<'a> Pending<'a> {
         if may_still_run && self.exchange.breakdown().is_none() {
             self.abandon();
         } else {
-            self.connection.board.forget(&self.id);
+            self.board.forget(&self.id);
         }
         Some(reached)
     }
@@ -61,7 +65,7 @@ impl<'a> Pending<'a> {
     fn abandon(&self) {
         let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
         let reason = self.exchange.options.client.as_ref().and_then(|client| client.cancel_reason.get().cloned());
-        let (peer, board, id) = (self.connection.peer.clone(), self.connection.board.clone(), self.id.clone());
+        let (peer, board, id) = (self.peer.clone(), self.board.clone(), self.id.clone());
         runtime.spawn(async move {
             let reason = reason.unwrap_or_else(|| "the caller is no longer waiting".into());
             let notice = CancelledNotificationParam::new(Some(id.clone()), Some(reason));
