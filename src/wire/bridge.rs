@@ -20,10 +20,15 @@ use super::fields::Fields;
 use super::json::Json;
 use super::key::Key;
 
-/// The frame of a request of ours. Of `params` it has only the member that rmcp repeats in the `Mcp-Name` header.
-pub(crate) fn request_frame(method: &str, params: &Fields) -> ClientRequest {
+/// The one member of `params` that rmcp repeats in the `Mcp-Name` header.
+pub(crate) fn name_in(params: &Fields) -> Option<serde_json::Value> {
     let name = [Key::Name, Key::Uri, Key::TaskId].into_iter().find_map(|key| Some((key.as_str(), params.text(key)?)));
-    CustomRequest::new(method, name.map(|name| serde_json::Value::from_iter([name]))).into()
+    name.map(|name| serde_json::Value::from_iter([name]))
+}
+
+/// The frame of a request of ours, with `name` for all its params.
+pub(crate) fn request_frame(method: &str, name: Option<serde_json::Value>) -> ClientRequest {
+    CustomRequest::new(method, name).into()
 }
 
 /// Adds each member of `meta`, such as the revision, where the payload does not say it already.
@@ -43,7 +48,7 @@ pub(crate) fn encode(message: &ClientJsonRpcMessage) -> Encoded {
     out
 }
 
-/// Says that a request has had its answer. For one of ours, only rmcp's HTTP transport needs to know.
+/// Says that a request has had its answer, and nothing else.
 pub(crate) fn receipt(id: RequestId) -> ServerJsonRpcMessage {
     JsonRpcMessage::response(ServerResult::empty(()), id)
 }

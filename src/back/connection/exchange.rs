@@ -113,12 +113,12 @@ impl Exchange {
 
     /// Whether its params still wait, and take a share of the budget.
     pub(in crate::back) fn is_large(&self) -> bool {
-        matches!(&self.state.lock().stage, Stage::Unsent(params) if params.len() > limits::SMALL_MESSAGE_BYTES)
+        self.read_unsent(|params| Some(params.len())) > Some(limits::SMALL_MESSAGE_BYTES)
     }
 
-    /// A copy, which shares the bytes of their payloads.
-    pub(in crate::back) fn unsent_params(&self) -> Option<Fields> {
-        if let Stage::Unsent(params) = &self.state.lock().stage { Some(params.clone()) } else { None }
+    /// Looks at its params, if they still wait.
+    pub(in crate::back) fn read_unsent<T>(&self, read: impl FnOnce(&Fields) -> Option<T>) -> Option<T> {
+        if let Stage::Unsent(params) = &self.state.lock().stage { read(params) } else { None }
     }
 
     /// `None` if the caller has given up.

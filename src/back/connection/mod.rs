@@ -80,7 +80,7 @@ impl Connection {
     }
 
     pub(super) fn is_modern(&self) -> bool {
-        !self.info.protocol_version.has_initialize()
+        self.introduction.is_some()
     }
 
     pub(super) fn suits(&self, wanted: &Greeting) -> bool {

@@ -9,44 +9,44 @@ use crate::model::Failure;
 use crate::wire::bridge::{self, ErrorCode, RequestId};
 use crate::wire::{Answer, Fields, Garbled, Message, RpcError};
 
+/// What is left to do about a reply.
+pub(in crate::back) enum Remainder {
+    /// It answers a request that rmcp made for itself, and rmcp must get it whole.
+    ForRmcp(Box<ServerJsonRpcMessage>),
+    /// Nothing, unless the transport keeps a stream open for each request.
+    Ended(RequestId),
+}
+
 impl Switchboard {
     /// Takes a message from a transport that has no need to know when a request has ended.
     pub(in crate::back) async fn hear(&self, message: Message) {
-        match message {
-            Message::Reply { id: Some(id), answer } if is_ours(&id) => {
-                self.messages_heard.fetch_add(1, Ordering::Relaxed);
-                self.answered(&id, answer);
-            }
-            // Boxed, so that the many replies do not carry the state of the few other messages.
-            other => {
-                Box::pin(async {
-                    if let Some(frame) = self.sort(other, None).await {
-                        self.deliver(frame).await;
-                    }
-                })
-                .await;
-            }
+        let remainder = self.sort(message, None).await;
+        self.pass_on(remainder).await;
+    }
+
+    pub(in crate::back) async fn pass_on(&self, remainder: Option<Remainder>) {
+        if let Some(Remainder::ForRmcp(frame)) = remainder {
+            Box::pin(self.deliver(*frame)).await;
         }
     }
 
     /// Takes a message from the upstream. `origin` is the request on whose stream it came.
-    ///
-    /// For a reply it returns the frame that ends the request, which the transport must pass on.
-    pub(in crate::back) async fn sort(
-        &self,
-        message: Message,
-        origin: Option<&RequestId>,
-    ) -> Option<ServerJsonRpcMessage> {
+    pub(in crate::back) async fn sort(&self, message: Message, origin: Option<&RequestId>) -> Option<Remainder> {
         self.messages_heard.fetch_add(1, Ordering::Relaxed);
+        // The rarer kinds are boxed, so that the many replies to us do not carry their state.
         match message {
-            Message::Reply { id, answer } => {
-                return self.replied(id.map(bridge::as_we_sent_it).or_else(|| origin.cloned()), answer).await;
-            }
+            Message::Reply { id, answer } => match id.map(bridge::as_we_sent_it).or_else(|| origin.cloned()) {
+                Some(id) if is_ours(&id) => {
+                    self.answered(&id, answer);
+                    return Some(Remainder::Ended(id));
+                }
+                id => return Box::pin(self.answered_rmcp(id, answer)).await,
+            },
             Message::Request { id, method, params } => {
                 let causes = self.causes(params.related_task().as_deref(), origin).unwrap_or_default();
-                self.asked(id, method, UpstreamQuestion { params, causes }, None).await;
+                Box::pin(self.asked(id, method, UpstreamQuestion { params, causes }, None)).await;
             }
-            Message::Notification { method, params } => self.notified(method, params, origin).await,
+            Message::Notification { method, params } => Box::pin(self.notified(method, params, origin)).await,
         }
         None
     }
@@ -102,20 +102,19 @@ impl Switchboard {
         }
     }
 
-    async fn replied(&self, id: Option<RequestId>, answer: Answer) -> Option<ServerJsonRpcMessage> {
+    async fn answered_rmcp(&self, id: Option<RequestId>, answer: Answer) -> Option<Remainder> {
+        let whole = async |id, answer| Some(Remainder::ForRmcp(for_rmcp(Message::Reply { id, answer }).await?.into()));
         let Some(id) = id else {
             self.fail(None, format!("it answered: {}", answer.as_ref().err()?.message()));
-            return for_rmcp(Message::Reply { id, answer }).await;
+            return whole(None, answer).await;
         };
         if self.table.lock().given_up.take_if(|given_up| *given_up == id).is_some() {
             return None;
         }
-        if self.table.lock().of_rmcp.remove(&id) {
-            let whole = for_rmcp(Message::Reply { id: Some(id.clone()), answer }).await;
-            return whole.or_else(|| Some(bridge::receipt(id)));
+        if !self.table.lock().of_rmcp.remove(&id) {
+            return Some(Remainder::Ended(id));
         }
-        self.answered(&id, answer);
-        Some(bridge::receipt(id))
+        whole(Some(id.clone()), answer).await.or_else(|| Some(Remainder::ForRmcp(bridge::receipt(id).into())))
     }
 
     fn answered(&self, id: &RequestId, answer: Answer) {

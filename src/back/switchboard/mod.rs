@@ -18,6 +18,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use self::followed_tasks::FollowedTasks;
+pub(super) use self::incoming::Remainder;
 use self::outbound::{OurRequest, Outbound};
 use super::connection::exchange::{Breakdown, Exchange};
 use crate::model::{Audience, List};
@@ -210,11 +211,9 @@ impl Switchboard {
         true
     }
 
-    /// Hands a frame to rmcp, unless it is for us, and waits while rmcp is behind.
-    pub(super) async fn deliver(&self, frame: ServerJsonRpcMessage) {
-        if !self.takes(&frame) {
-            let _ = self.inbox.send(frame).await;
-        }
+    /// Hands a frame to rmcp, and waits while rmcp is behind.
+    async fn deliver(&self, frame: ServerJsonRpcMessage) {
+        let _ = self.inbox.send(frame).await;
     }
 
     fn exchange(&self, id: &RequestId) -> Option<Arc<Exchange>> {

@@ -47,8 +47,8 @@ impl Outbound {
             Self::OfRmcp(frame) => return *frame,
         };
         let (id, introduction) = (request.id.clone(), request.introduction.as_deref());
-        let params = introduction.and_then(|_| request.exchange.unsent_params()).unwrap_or_default();
-        let mut frame = bridge::request_frame(&request.method, &params);
+        let name = introduction.and_then(|_| request.exchange.read_unsent(bridge::name_in));
+        let mut frame = bridge::request_frame(&request.method, name);
         if let Some(introduction) = introduction {
             frame.get_meta_mut().clone_from(introduction);
         }

@@ -110,8 +110,9 @@ impl SseSession {
         while let Some(event) = events.next().await.map_err(reason)? {
             if event.head.event.as_deref() == Some("endpoint") {
                 self.stage.send_replace(Stage::Open(endpoint(&self.http.url, &event.data.bytes)?));
-            } else if let (_, Some(frame)) = sort_event(event, &self.http.board, None).await {
-                self.http.board.deliver(frame).await;
+            } else {
+                let (_, remainder) = sort_event(event, &self.http.board, None).await;
+                self.http.board.pass_on(remainder).await;
             }
         }
         Ok(())

@@ -16,7 +16,7 @@ use rmcp::transport::streamable_http_client::{
 };
 use sse_stream::Sse;
 
-use super::events::{sorted_events, sorted_lines};
+use super::events::{closing_frame, sorted_events, sorted_lines};
 use crate::back::transport::fault::Fault;
 use crate::back::transport::remote::{Requester, is_event_stream};
 use crate::back::transport::stream_pace::StreamPace;
@@ -107,7 +107,7 @@ impl HttpClient {
 
     async fn answered(&self, id: RequestId, answer: Answer, session: Option<String>) -> StreamableHttpPostResponse {
         match self.0.http.board.sort(Message::Reply { id: Some(id), answer }, None).await {
-            Some(frame) => StreamableHttpPostResponse::Json(frame, session),
+            Some(remainder) => StreamableHttpPostResponse::Json(closing_frame(remainder), session),
             None => StreamableHttpPostResponse::Accepted,
         }
     }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
+use rmcp::model::ServerJsonRpcMessage;
 use sse_stream::{Error, Sse};
 use tokio_util::io::StreamReader;
 
-use crate::back::switchboard::Switchboard;
+use crate::back::switchboard::{Remainder, Switchboard};
 use crate::back::transport::remote::{EventStream, Interruption, sort_event};
 use crate::support::limits;
-use crate::wire::bridge::RequestId;
+use crate::wire::bridge::{RequestId, receipt};
 use crate::wire::{Collector, EventReader, LineReader, StreamEvent};
 
 /// rmcp gets each event's id, to resume from, and of the data only the frame that ends a request.
@@ -40,8 +41,16 @@ pub(super) fn sorted_lines(
 }
 
 async fn for_rmcp(event: StreamEvent, board: &Switchboard, origin: Option<&RequestId>) -> Sse {
-    let (head, frame) = sort_event(event, board, origin).await;
-    Sse { data: frame.and_then(|frame| serde_json::to_string(&frame).ok()), ..head }
+    let (head, remainder) = sort_event(event, board, origin).await;
+    Sse { data: remainder.and_then(|it| serde_json::to_string(&closing_frame(it)).ok()), ..head }
+}
+
+/// rmcp's transport keeps a request open, and resumes its stream, until it has seen a frame that answers it.
+pub(super) fn closing_frame(remainder: Remainder) -> ServerJsonRpcMessage {
+    match remainder {
+        Remainder::ForRmcp(frame) => *frame,
+        Remainder::Ended(id) => receipt(id),
+    }
 }
 
 struct Events {

@@ -3,10 +3,9 @@
 use bytes::Bytes;
 use http::header::CONTENT_TYPE;
 use reqwest::Response;
-use rmcp::model::ServerJsonRpcMessage;
 use sse_stream::Sse;
 
-use crate::back::switchboard::Switchboard;
+use crate::back::switchboard::{Remainder, Switchboard};
 use crate::wire::bridge::RequestId;
 use crate::wire::{EventReader, Message, Sender, StreamEvent, Unreadable};
 
@@ -50,13 +49,13 @@ pub(in crate::back) fn is_event_stream(response: &Response) -> bool {
     kind.is_some_and(|kind| kind.as_bytes().to_ascii_lowercase().starts_with(b"text/event-stream"))
 }
 
-/// Returns the event's other fields, and for a reply the frame that ends its request.
+/// Returns the event's other fields, and what is left to do about a reply.
 /// `origin` is the request that the stream answers.
 pub(in crate::back) async fn sort_event(
     StreamEvent { head, data, dropped }: StreamEvent,
     board: &Switchboard,
     origin: Option<&RequestId>,
-) -> (Sse, Option<ServerJsonRpcMessage>) {
+) -> (Sse, Option<Remainder>) {
     let is_message = head.event.as_deref().is_none_or(|kind| kind.is_empty() || kind == "message");
     if !is_message || dropped.is_none() && data.bytes.trim_ascii().is_empty() {
         return (head, None);
