@@ -15,4 +15,5 @@ pub(crate) mod scalars;
 pub(crate) mod secret;
 pub(crate) mod shares;
 pub(crate) mod state_file;
+pub(crate) mod sweeper;
 pub(crate) mod text;

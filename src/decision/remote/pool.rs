@@ -3,7 +3,7 @@
 //! Core has one address, so a list is enough. hyper-util's client would look its pool up by address and rewrite the
 //! request each time, and a decision is a request on every call.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -13,10 +13,11 @@ use hyper::body::Incoming;
 use hyper::client::conn::http1::{Builder, SendRequest};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, timeout};
 
 use super::connector::{BoxError, CoreConnector};
 use super::requests::Request;
+use crate::support::sweeper::Sweeper;
 
 /// Shorter than servers' usual keep-alive, so that we do not race their close.
 const IDLE_FOR: Duration = Duration::from_secs(2);
@@ -36,7 +37,7 @@ pub(super) struct Pool {
 struct Idle {
     /// With the time at which each is to be closed, the earliest first.
     connections: Vec<(Connection, Instant)>,
-    is_swept: bool,
+    sweeper: Sweeper,
 }
 
 #[derive(PartialEq)]
@@ -73,9 +74,7 @@ impl Pool {
     pub(super) fn give_back(self: &Arc<Self>, connection: Connection) {
         let mut idle = self.idle.lock();
         idle.connections.push((connection, Instant::now() + IDLE_FOR));
-        if !std::mem::replace(&mut idle.is_swept, true) {
-            tokio::spawn(sweep(Arc::downgrade(self)));
-        }
+        idle.sweeper.start(self, Self::close_those_due);
         self.given_back.notify_one();
     }
 
@@ -129,14 +128,6 @@ impl Pool {
         let (mut idle, now) = (self.idle.lock(), Instant::now());
         idle.connections.retain(|(_, due)| now < *due);
         let next = idle.connections.first().map(|(_, due)| *due);
-        idle.is_swept = next.is_some();
-        next
-    }
-}
-
-/// Ends with the last idle connection, so that an idle gateway sleeps.
-async fn sweep(pool: Weak<Pool>) {
-    while let Some(next) = pool.upgrade().and_then(|pool| pool.close_those_due()) {
-        sleep_until(next).await;
+        idle.sweeper.again_at(next)
     }
 }

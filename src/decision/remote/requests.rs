@@ -19,13 +19,17 @@ type Result<T> = std::result::Result<T, CoreError>;
 pub(super) struct Requests {
     /// Without its user name and password, which go in a header.
     base: Url,
-    /// What every request carries.
-    headers: HeaderMap,
-    /// Where in its URL a request's target starts. Only a proxy that forwards it needs more than the path.
-    target_start: Position,
+    common: Common,
     token: Option<Secret>,
     /// A token that cannot be sent fails each decision and not the start, so that observe mode still serves.
     decide: Result<http::Request<()>>,
+}
+
+/// What the heads of all requests share.
+struct Common {
+    headers: HeaderMap,
+    /// Where in its URL a request's target starts. Only a proxy that forwards it needs more than the path.
+    target_start: Position,
 }
 
 impl Requests {
@@ -43,8 +47,9 @@ impl Requests {
         }
         let base = without_credentials(core);
         let target_start = if forwarder.is_some() { Position::BeforeScheme } else { Position::BeforePath };
-        let decide = head(Method::POST, &below(&base, &["v1", "decide"])[target_start..], &headers, token.as_ref());
-        Ok(Self { base, headers, target_start, token, decide })
+        let common = Common { headers, target_start };
+        let decide = common.head(Method::POST, &below(&base, &["v1", "decide"]), token.as_ref());
+        Ok(Self { base, common, token, decide })
     }
 
     pub(super) fn decide(&self, envelope: Vec<u8>) -> Result<Request> {
@@ -69,7 +74,7 @@ impl Requests {
     pub(super) fn resolve(&self, id: &str, request: &ResolveRequest, token: Option<&Secret>) -> Result<Request> {
         let body = serde_json::to_vec(request).map_err(unsendable)?;
         let url = below(&self.base, &["v1", "holds", id, "resolve"]);
-        Ok(head(Method::POST, &url[self.target_start..], &self.headers, token)?.map(|()| body.into()))
+        Ok(self.common.head(Method::POST, &url, token)?.map(|()| body.into()))
     }
 
     pub(super) fn grants(&self) -> Result<Request> {
@@ -78,7 +83,7 @@ impl Requests {
 
     pub(super) fn revoke(&self, id: &str, token: Option<&Secret>) -> Result<Request> {
         let url = below(&self.base, &["v1", "grants", id, "revoke"]);
-        Ok(head(Method::POST, &url[self.target_start..], &self.headers, token)?.map(|()| Full::default()))
+        Ok(self.common.head(Method::POST, &url, token)?.map(|()| Full::default()))
     }
 
     pub(super) fn capabilities(&self) -> Result<Request> {
@@ -90,25 +95,28 @@ impl Requests {
     }
 
     fn get(&self, url: &Url, token: Option<&Secret>) -> Result<Request> {
-        Ok(head(Method::GET, &url[self.target_start..], &self.headers, token)?.map(|()| Full::default()))
+        Ok(self.common.head(Method::GET, url, token)?.map(|()| Full::default()))
+    }
+}
+
+impl Common {
+    fn head(&self, method: Method, url: &Url, token: Option<&Secret>) -> Result<http::Request<()>> {
+        let request = http::Request::builder().method(method).uri(&url[self.target_start..]).body(());
+        let mut request = request.map_err(unsendable)?;
+        *request.headers_mut() = self.headers.clone();
+        if let Some(token) = token {
+            request.headers_mut().append(AUTHORIZATION, credentials("Bearer", token.expose())?);
+        }
+        if request.method() == Method::POST {
+            request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        }
+        Ok(request)
     }
 }
 
 /// Core's scheme, host and port.
 pub(super) fn origin(core: &Url) -> Result<Uri> {
     core.origin().ascii_serialization().parse().map_err(unsendable)
-}
-
-fn head(method: Method, target: &str, common: &HeaderMap, token: Option<&Secret>) -> Result<http::Request<()>> {
-    let mut request = http::Request::builder().method(method).uri(target).body(()).map_err(unsendable)?;
-    *request.headers_mut() = common.clone();
-    if let Some(token) = token {
-        request.headers_mut().append(AUTHORIZATION, credentials("Bearer", token.expose())?);
-    }
-    if request.method() == Method::POST {
-        request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    }
-    Ok(request)
 }
 
 fn below(base: &Url, path: &[&str]) -> Url {

@@ -27,7 +27,7 @@ use axum::Router;
 use axum::extract::State;
 use axum::routing::{any, get, post};
 use futures::FutureExt;
-use http::{Method, StatusCode};
+use http::StatusCode;
 use tokio_util::sync::CancellationToken;
 
 use self::connections::Handler;
@@ -39,21 +39,19 @@ use crate::support::error::{Context, Result};
 
 pub(crate) use self::site::Site;
 
-const MCP_PATH: &str = "/mcp";
+const MCP_PATHS: [&str; 2] = ["/mcp", "/mcp/"];
 /// How long the last answers get to leave, once the calls have ended.
 const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
 
 /// For a program that does the listening, whose own limit on connections we cannot know.
 pub(crate) fn router(runtime: &Arc<Runtime>) -> Router {
-    routes(runtime, Endpoint::new(runtime.clone(), connections::WANTED_CONNECTIONS))
+    let mcp = any(endpoint::handle).with_state(Endpoint::new(runtime.clone(), connections::WANTED_CONNECTIONS));
+    MCP_PATHS.into_iter().fold(routes_beside_mcp(runtime), |router, path| router.route(path, mcp.clone()))
 }
 
-fn routes(runtime: &Arc<Runtime>, endpoint: Arc<Endpoint>) -> Router {
-    let mcp = any(endpoint::handle).with_state(endpoint);
+fn routes_beside_mcp(runtime: &Arc<Runtime>) -> Router {
     let metadata = get(oauth_metadata::resource_metadata).options(oauth_metadata::resource_metadata);
     Router::new()
-        .route(MCP_PATH, mcp.clone())
-        .route("/mcp/", mcp)
         .route("/.well-known/oauth-protected-resource", metadata.clone())
         .route("/.well-known/oauth-protected-resource/{*path}", metadata)
         .route("/admin/reload", post(admin::reload))
@@ -66,7 +64,7 @@ fn routes(runtime: &Arc<Runtime>, endpoint: Arc<Endpoint>) -> Router {
 /// For a service that does its own listening.
 fn handler(runtime: &Arc<Runtime>) -> Handler {
     let endpoint = Endpoint::new(runtime.clone(), connections::limit());
-    let routes = routes(runtime, endpoint.clone()).fallback(async |unwanted: axum::body::Body| {
+    let routes = routes_beside_mcp(runtime).fallback(async |unwanted: axum::body::Body| {
         body::discard(unwanted);
         StatusCode::NOT_FOUND
     });
@@ -75,7 +73,7 @@ fn handler(runtime: &Arc<Runtime>) -> Handler {
         let (endpoint, routed, draining) = (endpoint.clone(), routed.clone(), draining.clone());
         boxed(|| async move {
             // Every call comes this way, and is spared the router's layers.
-            let response = if request.method() == Method::POST && request.uri().path() == MCP_PATH {
+            let response = if MCP_PATHS.contains(&request.uri().path()) {
                 endpoint::handle(State(endpoint), request).await
             } else {
                 routed(request).await

@@ -1,7 +1,6 @@
 //! The HTTP sessions of legacy clients: whose they are, how many, and for how long.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -13,6 +12,7 @@ use crate::model::Caller;
 use crate::support::limits;
 use crate::support::secret::random_hex;
 use crate::support::shares::{Exhausted, Share, Shares};
+use crate::support::sweeper::Sweeper;
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -41,16 +41,20 @@ struct Tenancy<T> {
     _share: Share,
 }
 
+struct Table<T> {
+    by_id: HashMap<String, Tenancy<T>>,
+    sweeper: Sweeper,
+}
+
 pub(super) struct Sessions<T = Session> {
-    table: Mutex<HashMap<String, Tenancy<T>>>,
+    table: Mutex<Table<T>>,
     shares: Shares,
-    /// Only while there are sessions, so that an idle gateway sleeps. It changes under the lock of `table`.
-    is_swept: AtomicBool,
 }
 
 impl<T: SessionState> Sessions<T> {
     pub(super) fn new() -> Arc<Self> {
-        Arc::new(Self { table: Mutex::default(), shares: Shares::new(limits::HTTP_SESSIONS), is_swept: false.into() })
+        let table = Table { by_id: HashMap::default(), sweeper: Sweeper::default() };
+        Arc::new(Self { table: table.into(), shares: Shares::new(limits::HTTP_SESSIONS) })
     }
 
     /// Returns its id.
@@ -58,41 +62,34 @@ impl<T: SessionState> Sessions<T> {
         let (_share, id) = (self.shares.take(owner.shareholder(), 1)?, random_hex());
         let tenancy = Tenancy { session, owner: owner.agent.id.clone(), used_at: Instant::now(), _share };
         let mut table = self.table.lock();
-        table.insert(id.clone(), tenancy);
-        if !self.is_swept.swap(true, Ordering::Relaxed) {
-            tokio::spawn(sweep(Arc::downgrade(self)));
-        }
+        table.by_id.insert(id.clone(), tenancy);
+        table.sweeper.start(self, Self::evict_the_abandoned);
         Ok(id)
     }
 
     pub(super) fn find(&self, id: &str, caller: &Caller) -> Option<Arc<T>> {
         let mut table = self.table.lock();
-        let tenancy = table.get_mut(id).filter(|tenancy| tenancy.owner == caller.agent.id)?;
+        let tenancy = table.by_id.get_mut(id).filter(|tenancy| tenancy.owner == caller.agent.id)?;
         tenancy.used_at = Instant::now();
         Some(tenancy.session.clone())
     }
 
     pub(super) fn end(&self, id: &str) {
-        let ended = self.table.lock().remove(id);
+        let ended = self.table.lock().by_id.remove(id);
         ended.inspect(|tenancy| tenancy.session.evict());
     }
-}
 
-async fn sweep<T: SessionState>(sessions: Weak<Sessions<T>>) {
-    loop {
-        tokio::time::sleep(SWEEP_INTERVAL).await;
-        let Some(sessions) = sessions.upgrade() else { return };
+    /// Returns when to look again.
+    fn evict_the_abandoned(&self) -> Option<Instant> {
         let is_abandoned = |_: &String, tenancy: &mut Tenancy<T>| {
             if tenancy.session.is_in_use() {
                 tenancy.used_at = Instant::now();
             }
             tenancy.used_at.elapsed() >= limits::SESSION_IDLE
         };
-        let mut table = sessions.table.lock();
-        table.extract_if(is_abandoned).for_each(|(_, tenancy)| tenancy.session.evict());
-        if table.is_empty() {
-            return sessions.is_swept.store(false, Ordering::Relaxed);
-        }
+        let Table { by_id, sweeper } = &mut *self.table.lock();
+        by_id.extract_if(is_abandoned).for_each(|(_, tenancy)| tenancy.session.evict());
+        sweeper.again_at((!by_id.is_empty()).then(|| Instant::now() + SWEEP_INTERVAL))
     }
 }
 
@@ -113,7 +110,7 @@ mod tests {
         let agent = crate::decision::Agent { id: "a".into(), on_behalf_of: None, session_id: "a".into() };
         let (sessions, owner) = (Sessions::new(), Caller::new(agent, Default::default()));
         let [abandoned, listening] = [false, true].map(|is_in_use| sessions.add(is_in_use.into(), &owner).unwrap());
-        let exists = |id| sessions.table.lock().contains_key(id);
+        let exists = |id| sessions.table.lock().by_id.contains_key(id);
         tokio::time::sleep(limits::SESSION_IDLE - SWEEP_INTERVAL).await;
         assert!(exists(&abandoned));
         tokio::time::sleep(3 * SWEEP_INTERVAL).await;
