@@ -1,10 +1,11 @@
 //! Gathers one message from the pieces that it arrives in, within the limits on memory.
 
 use bytes::Bytes;
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::time::Instant;
 
 use super::Unreadable;
-use crate::support::budget::{FROM_CLIENTS, FROM_UPSTREAMS, Lease};
+use crate::support::budget::{Budget, FROM_CLIENTS, FROM_UPSTREAMS, Lease};
 use crate::support::limits;
 
 /// Room that is never touched costs no memory, while each step of growth leaves a copy behind.
@@ -32,35 +33,62 @@ impl Collector {
         Self { collected: Collected { bytes: Vec::new(), lease: FROM_UPSTREAMS.lease() }, max_bytes, may_refuse: false }
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.collected.bytes.len()
+    }
+
+    /// How many more bytes the message may have.
+    pub(super) fn room(&self) -> usize {
+        self.max_bytes - self.len()
+    }
+
     /// Waits while large messages have spent the budget. On an error the piece is not added.
     pub(crate) async fn push(&mut self, piece: &[u8]) -> Result<(), Unreadable> {
-        let Collected { bytes, lease } = &mut self.collected;
-        let (length, budget) = (bytes.len() + piece.len(), lease.budget());
-        if length > self.max_bytes {
+        if piece.len() > self.room() {
             return Err(Unreadable::TooLong);
         }
-        tokio::select! {
-            biased;
-            () = lease.grow_to(length) => {}
-            () = budget.exhausted(), if self.may_refuse => return Err(Unreadable::NoRoom),
-        }
-        if length > bytes.capacity() {
-            bytes.reserve_exact((bytes.capacity() * GROWTH).clamp(length, self.max_bytes) - bytes.len());
-        }
-        bytes.extend_from_slice(piece);
+        self.charge_for(self.len() + piece.len()).await?;
+        self.reserve(piece.len());
+        self.collected.bytes.extend_from_slice(piece);
         Ok(())
+    }
+
+    /// Reads at most `most` bytes straight into a large message, which spares a copy. `own_part` is shown them, and
+    /// says how many belong to it. Returns that number.
+    pub(super) async fn read_from(
+        &mut self,
+        input: impl AsyncRead + Unpin,
+        most: usize,
+        own_part: impl FnOnce(&[u8]) -> usize,
+    ) -> Result<usize, Unreadable> {
+        let (start, most) = (self.len(), most.min(self.room()));
+        self.reserve(most);
+        let Collected { bytes, lease } = &mut self.collected;
+        // An error ends the input, as the next read will show.
+        let _ = unless_stalled(lease.budget(), start, input.take(most as u64).read_buf(bytes)).await?;
+        let own = own_part(&bytes[start..]);
+        bytes.truncate(start + own);
+        self.charge_for(start + own).await.map(|()| own)
     }
 
     /// Waits for the next piece, but not for long if what has come so far takes memory that others wait for.
     pub(crate) async fn await_more<T>(&self, read: impl Future<Output = T>) -> Result<T, Unreadable> {
-        let stalled = async {
-            let waiting_since = Instant::now();
-            self.collected.lease.budget().must_give_way(|| waiting_since).await;
-        };
+        unless_stalled(self.collected.lease.budget(), self.len(), read).await
+    }
+
+    async fn charge_for(&mut self, length: usize) -> Result<(), Unreadable> {
+        let budget = self.collected.lease.budget();
         tokio::select! {
             biased;
-            piece = read => Ok(piece),
-            () = stalled, if self.collected.bytes.len() > limits::SMALL_MESSAGE_BYTES => Err(Unreadable::Stalled),
+            () = self.collected.lease.grow_to(length) => Ok(()),
+            () = budget.exhausted(), if self.may_refuse => Err(Unreadable::NoRoom),
+        }
+    }
+
+    fn reserve(&mut self, more: usize) {
+        let (length, bytes) = (self.len() + more, &mut self.collected.bytes);
+        if length > bytes.capacity() {
+            bytes.reserve_exact((bytes.capacity() * GROWTH).clamp(length, self.max_bytes) - bytes.len());
         }
     }
 
@@ -68,6 +96,18 @@ impl Collector {
     pub(crate) fn take(&mut self) -> Collected {
         let empty = Collected { bytes: Vec::new(), lease: self.collected.lease.budget().lease() };
         std::mem::replace(&mut self.collected, empty)
+    }
+}
+
+async fn unless_stalled<T>(budget: &Budget, held_bytes: usize, read: impl Future<Output = T>) -> Result<T, Unreadable> {
+    let stalled = async {
+        let waiting_since = Instant::now();
+        budget.must_give_way(|| waiting_since).await;
+    };
+    tokio::select! {
+        biased;
+        piece = read => Ok(piece),
+        () = stalled, if held_bytes > limits::SMALL_MESSAGE_BYTES => Err(Unreadable::Stalled),
     }
 }
 

@@ -8,11 +8,11 @@ use tokio::time::timeout;
 
 use super::conversations::our_state;
 use super::route::Route;
-use crate::back::CatalogEntry;
 use crate::back::connection::Connection;
 use crate::back::connection::exchange::ExchangeOptions;
 use crate::back::stops::brake::Ticket;
 use crate::back::switchboard::followed_tasks;
+use crate::back::{CatalogEntry, Listing};
 use crate::hook::{Ending, Permit, Permitted, Refusal};
 use crate::model::{Client, Failure, ToolCall};
 use crate::support::offload::Effort;
@@ -57,7 +57,10 @@ impl Route {
         };
         let result = if is_update { Some(Fields::new()) } else { tool_result(answer, takes_task) };
         let result = result.ok_or_else(|| Failure::OutcomeUnknown("its reply is not a valid tool result".into()))?;
-        upstream.links.note_those_in(&result, client).await;
+        // A link is only ever read from an upstream that has resources.
+        if upstream.offers(Listing::Resources) {
+            upstream.links.note_those_in(&result, client).await;
+        }
         Ok(result)
     }
 
