@@ -7,9 +7,8 @@ use std::{env, fs, io};
 use crate::variable;
 
 /// How the symbols of the functions that a serving gateway runs start, in paragraphs. Those that every call runs come
-/// first. `benches/everyday_code.py` writes it.
+/// first, and the last has all the others. `benches/everyday_code.py` writes it.
 const EVERYDAY_CODE: &str = include_str!("everyday_code.txt");
-const PARAGRAPHS_OF_A_CALL: usize = 2;
 
 pub fn arrange(output: &Path) -> io::Result<()> {
     if variable("PROFILE") == "release" && variable("CARGO_CFG_TARGET_OS") == "linux" {
@@ -22,15 +21,16 @@ pub fn arrange(output: &Path) -> io::Result<()> {
 /// Linux maps a program 64 KiB or more at a time, and in the compiler's order those functions are spread so thinly that
 /// most of the binary ends up in memory. A name that is missing from the list, or out of date, does no other harm.
 fn gather_everyday_code(output: &Path) -> io::Result<()> {
+    let lines = Vec::from_iter(EVERYDAY_CODE.lines());
+    let paragraphs = Vec::from_iter(lines.split(|line| line.is_empty()));
     // The compiler gives each function a section that is named after its symbol.
-    let group = |(place, paragraph): (usize, &[&str])| {
+    let group = |(place, paragraph): (usize, &&[&str])| {
         // A call runs some functions that are marked as cold. Looking for those of every name would slow the linker.
-        let kinds = if place < PARAGRAPHS_OF_A_CALL { &[".text", ".text.unlikely"][..] } else { &[".text"] };
+        let kinds = if place + 1 < paragraphs.len() { &[".text", ".text.unlikely"][..] } else { &[".text"] };
         let sections = kinds.iter().flat_map(|kind| paragraph.iter().map(move |start| format!("{kind}.{start}*\n")));
         format!("*(\n{})\n", String::from_iter(sections))
     };
-    let lines = Vec::from_iter(EVERYDAY_CODE.lines());
-    let groups = String::from_iter(lines.split(|line| line.is_empty()).enumerate().map(group));
+    let groups = String::from_iter(paragraphs.iter().enumerate().map(group));
     let script = output.join("code_order.ld");
     fs::write(&script, format!("SECTIONS {{ .text.everyday : {{\n{groups}}} }} INSERT BEFORE .text;\n"))?;
     let argument = format!("-T{}", script.display());
