@@ -10,7 +10,7 @@ use crate::wire::unreadable::Unreadable;
 const ESCAPE_BYTES: usize = br"\ufffd".len();
 
 pub(in crate::wire) fn mend(text: &mut [u8]) -> Result<(), Unreadable> {
-    str::from_utf8(text).map_err(|_| Unreadable::NotJson)?;
+    simdutf8::basic::from_utf8(text).map_err(|_| Unreadable::NotJson)?;
     replace_half_pairs(text);
     join_lines(text)
 }

@@ -2,6 +2,8 @@
 //!
 //! Whether the text is UTF-8 is checked elsewhere, in one quick pass.
 
+use multiversion::multiversion;
+
 use crate::support::limits;
 use crate::wire::unreadable::Unreadable;
 
@@ -124,7 +126,9 @@ pub(super) fn string(text: &[u8], mut at: usize) -> Scanned {
 }
 
 /// Long text is full of `\n` and `\"`, and stopping at each is slow. This passes whole blocks that hold nothing else
-/// of note. It has no branch inside a block, so the compiler looks at many bytes at once.
+/// of note. It has no branch inside a block, so the compiler looks at many bytes at once, and with AVX2 at twice
+/// as many.
+#[multiversion(targets("x86_64+avx2"))]
 fn plain_blocks(text: &[u8], mut at: usize) -> usize {
     while let Some(block) = text.get(at..).and_then(<[u8]>::first_chunk::<{ BLOCK + 1 }>) {
         let needs_a_look = |before: u8, byte: u8| {
