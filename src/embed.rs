@@ -8,6 +8,7 @@ use futures::{FutureExt, TryFutureExt};
 use crate::hook::{Handler, Obligations, ObligedCall};
 use crate::runtime::{Front, Runtime};
 use crate::support::error::Context;
+use crate::support::spawn::spawn;
 use crate::{Config, Error, Reloaded, front};
 
 /// A running gateway, connected to its upstreams.
@@ -52,7 +53,7 @@ impl Gateway {
     /// In a task of its own, so that dropping the future cannot leave it half done.
     async fn reload_to(&self, given: Option<Config>) -> Result<Reloaded, Error> {
         let runtime = self.runtime.clone();
-        tokio::spawn(async move { runtime.reload_to(given).await }).await.context("the reload was interrupted")?
+        spawn(async move { runtime.reload_to(given).await }).await.context("the reload was interrupted")?
     }
 
     /// Finishes the calls in flight, ends open streams, stops the upstreams and flushes the audit file.

@@ -11,6 +11,7 @@ use tokio::net::TcpSocket;
 use super::shared::output::say;
 use crate::rehearsal::{Answer, Stage, expect, within_time_limit};
 use crate::support::error::{Context, Result};
+use crate::support::spawn::spawn;
 use crate::support::text::escape;
 
 const DECOY: &str = "delete_notes";
@@ -52,7 +53,7 @@ async fn probe() -> Result<()> {
 
     // A gateway that refuses everything would have passed so far.
     let listener = socket.listen(16).context("cannot listen on the loopback port")?;
-    tokio::spawn(axum::serve(listener, core_that_allows()).into_future());
+    spawn(axum::serve(listener, core_that_allows()).into_future());
     let allowed = call_decoy(&stage, &core).await?;
     expect(!allowed.is_error(), format!("with core allowing it, the answer was: {}", allowed.text()))?;
     expect(stage.calls_received() == [DECOY] && stage.notes_left() == 0, "the allowed call did not run exactly once")?;

@@ -12,6 +12,7 @@ use crate::decision::Agent;
 use crate::model::{Client, Era, LogLevel, Membership, OpenQuestions};
 use crate::runtime::Runtime;
 use crate::support::secret::Secret;
+use crate::support::spawn::spawn;
 use crate::wire::{Fields, Json, JsonRef, Key, Outbox};
 
 /// A stdio connection, an HTTP session, or a single request that has no session.
@@ -98,7 +99,7 @@ impl Session {
             }
             "notifications/roots/list_changed" if self.stdout.is_some() => {
                 let snapshot = self.runtime.snapshot();
-                tokio::spawn(async move {
+                spawn(async move {
                     join_all(snapshot.upstreams.members.iter().map(|member| member.upstream.tell_roots_changed()))
                         .await;
                 });

@@ -15,6 +15,7 @@ use crate::model::ArrivalNumber;
 use crate::runtime::Runtime;
 use crate::support::boxed::boxed;
 use crate::support::error::Result;
+use crate::support::spawn::spawn;
 use crate::support::{limits, platform};
 use crate::wire::bridge::RequestId;
 use crate::wire::{Answer, Collector, Fields, Garbled, LineReader, Message, Outbox, OutboxReader, RpcError, Sender};
@@ -67,7 +68,7 @@ async fn serve_client(runtime: &Arc<Runtime>, admitted: CancellationToken, stop:
     };
     let until_input_ends = async {
         // In a task of its own, so that a message does not wake all that waits beside the reader.
-        let _ = AbortOnDropHandle::new(tokio::spawn(stdio.clone().read(input))).await;
+        let _ = AbortOnDropHandle::new(spawn(stdio.clone().read(input))).await;
         stdio.admitted.cancelled().await;
         runtime.closing.cancel();
         stdio.session.questions.close();

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 
 use super::{Case, Hook};
+use crate::support::spawn::spawn;
 
 /// How long a finished call in observe mode waits for its `decision_id`.
 const OBSERVE_PATIENCE: Duration = Duration::from_millis(250);
@@ -15,7 +16,7 @@ impl Hook {
     pub(super) fn observe(self: &Arc<Self>, case: &mut Case) {
         case.would_refuse = self.memory.guards.observe(case);
         let (hook, mut envelope) = (self.clone(), case.envelope.clone());
-        case.observation = Some(tokio::spawn(async move {
+        case.observation = Some(spawn(async move {
             let asked_at = Instant::now();
             let decision = hook.judge.ask(&mut envelope).await;
             if asked_at.elapsed() < OBSERVE_PATIENCE {

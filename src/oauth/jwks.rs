@@ -13,6 +13,7 @@ use url::Url;
 
 use super::http::{client_for, get_json};
 use crate::support::error::Result;
+use crate::support::spawn::spawn;
 
 /// How long a key that the issuer has withdrawn may still be believed.
 const FRESH_FOR: Duration = Duration::from_secs(60);
@@ -111,7 +112,7 @@ impl KeyCache {
         }
         *booked_until = now.max(*booked_until) + FETCH_INTERVAL;
         let cache = self.clone();
-        tokio::spawn(async move {
+        spawn(async move {
             cache.fetch().await;
             drop(booked_until);
         });

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::back::Upstreams;
 use crate::config::Config;
+use crate::support::spawn::spawn;
 
 pub(super) fn log_exemptions(upstreams: &Upstreams) {
     for member in &upstreams.members {
@@ -23,7 +24,7 @@ pub(super) fn log_misfits(upstreams: &Arc<Upstreams>, config: &Config) {
     for member in upstreams.members.iter().cloned() {
         // Weak, because the upstream may come up only after a reload, or never.
         let (upstreams, clients) = (Arc::downgrade(upstreams), clients.clone());
-        tokio::spawn(async move {
+        spawn(async move {
             member.upstream.first_listed().await;
             let Some(upstreams) = upstreams.upgrade() else { return };
             if let Some(misfit) = member.misfit() {

@@ -14,6 +14,7 @@ pub(crate) mod platform;
 pub(crate) mod scalars;
 pub(crate) mod secret;
 pub(crate) mod shares;
+pub(crate) mod spawn;
 pub(crate) mod state_file;
 pub(crate) mod sweeper;
 pub(crate) mod text;

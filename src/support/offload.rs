@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, oneshot};
+use tokio::task::JoinError;
 
 /// Work this short is done on the spot, since handing it over would cost a good part of it.
 const ON_THE_SPOT: Duration = Duration::from_millis(1);
@@ -43,16 +44,24 @@ impl Effort {
         if self.0 <= ON_THE_SPOT {
             return work();
         }
+        let (give, outcome) = oneshot::channel();
+        self.on_another_thread(Box::new(move || drop(give.send(work())))).await;
+        match outcome.await {
+            Ok(outcome) => outcome,
+            // The runtime is shutting down, and is about to drop the caller too.
+            Err(_) => std::future::pending().await,
+        }
+    }
+
+    /// Not generic, so that tokio's task is compiled once for all kinds of work.
+    async fn on_another_thread(self, work: Box<dyn FnOnce() + Send>) {
         let place = if self.0 <= BRIEF { &BRIEF_LANE } else { &LONG_LANE }.acquire().await;
         let done = tokio::task::spawn_blocking(move || {
             let _place = place;
-            work()
+            work();
         });
-        match done.await.map_err(tokio::task::JoinError::try_into_panic) {
-            Ok(outcome) => outcome,
-            Err(Ok(panic)) => std::panic::resume_unwind(panic),
-            // The runtime is shutting down, and is about to drop the caller too.
-            Err(Err(_)) => std::future::pending().await,
+        if let Err(Ok(panic)) = done.await.map_err(JoinError::try_into_panic) {
+            std::panic::resume_unwind(panic);
         }
     }
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use tokio::time::{Instant, sleep_until};
 
+use crate::support::spawn::spawn;
+
 /// Keep it under the table's lock, or an entry could be added just as the last sweep ends.
 #[derive(Default)]
 pub(crate) struct Sweeper {
@@ -17,7 +19,7 @@ impl Sweeper {
             return;
         }
         let table = Arc::downgrade(table);
-        tokio::spawn(async move {
+        spawn(async move {
             while let Some(next) = table.upgrade().and_then(|table| sweep(&table)) {
                 sleep_until(next).await;
             }

@@ -20,6 +20,7 @@ use crate::approver::{explain_read, is_for_a_person, scan};
 use crate::decision::{Addition, Capabilities, Grant, Hold, HoldStatus};
 use crate::local_core::SessionUse;
 use crate::support::error::{Error, Result};
+use crate::support::spawn::spawn;
 
 pub(super) const PENDING_SHOWN: usize = 100;
 pub(super) const RECENT_SHOWN: usize = 20;
@@ -112,7 +113,7 @@ impl Reader {
             // A core that failed last time is not waited for.
             let patience = if self.latest.lock().problem.is_some() { Duration::ZERO } else { PATIENCE };
             *self.late_at.lock() = Some(now + patience);
-            tokio::spawn(self.clone().refresh(source.clone(), progress));
+            spawn(self.clone().refresh(source.clone(), progress));
         }
         let late_at = self.late_at.lock().unwrap_or(now + PATIENCE);
         let is_late = timeout_at(late_at.max(now + Duration::from_millis(20)), self.progress.lock()).await.is_err();

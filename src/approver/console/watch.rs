@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::support::platform::System;
+use crate::support::spawn::spawn;
 
 /// SQLite writes its log before the commit shows, so what is read this soon after a write may lack it.
 const SETTLING: Duration = Duration::from_secs(1);
@@ -28,7 +29,7 @@ impl Watch {
         match System::THIS.reports_every_write().then(|| watcher(paths, changed.clone())) {
             Some(Ok(watcher)) => {
                 let changed = changed.clone();
-                tokio::spawn(async move {
+                spawn(async move {
                     changed.cancelled().await;
                     drop(watcher);
                 });

@@ -13,6 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::model::{Client, Failure};
 use crate::support::limits;
 use crate::support::secret::random_hex;
+use crate::support::spawn::spawn;
 use crate::wire::bridge::RequestId;
 use crate::wire::{Fields, Json, JsonWriter, Key, Message, Outbox, OutboxReader, RpcError};
 
@@ -55,7 +56,7 @@ impl Conversations {
     {
         let (outbox, heard) = Outbox::open();
         let stand_in = Arc::new(client.legacy_stand_in(outbox));
-        let call = AbortOnDropHandle::new(tokio::spawn(call(stand_in.clone())));
+        let call = AbortOnDropHandle::new(spawn(call(stand_in.clone())));
         self.go_on(Conversation { stand_in, heard, call }, client).await
     }
 
@@ -107,7 +108,7 @@ impl Conversations {
     fn pause(self: &Arc<Self>, conversation: Conversation, question: RequestId) -> String {
         let state = [OUR_STATE, &random_hex()].concat();
         let (table, expired) = (Arc::downgrade(self), state.clone());
-        let _expiry = AbortOnDropHandle::new(tokio::spawn(async move {
+        let _expiry = AbortOnDropHandle::new(spawn(async move {
             tokio::time::sleep(PATIENCE).await;
             table.upgrade().inspect(|table| drop(table.0.lock().remove(&expired)));
         }));

@@ -16,6 +16,7 @@ use crate::back::switchboard::Switchboard;
 use crate::back::switchboard::outbound::{OurRequest, Outbound};
 use crate::back::transport::{Channel, Fault};
 use crate::model::Failure;
+use crate::support::spawn::spawn;
 use crate::wire::bridge::RequestId;
 
 /// An upstream may go on with an abandoned call, so for this long it still counts as a possible cause.
@@ -46,7 +47,7 @@ impl<'a> Pending<'a> {
         match futures::poll!(&mut sending) {
             Poll::Ready(Ok(())) => {}
             Poll::Ready(Err(fault)) => exchange.break_off(Breakdown::Fault(fault)),
-            Poll::Pending => drop(tokio::spawn(go_on_sending(sending, exchange.clone(), board.clone()))),
+            Poll::Pending => drop(spawn(go_on_sending(sending, exchange.clone(), board.clone()))),
         }
         Self { id, exchange, board, peer }
     }

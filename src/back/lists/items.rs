@@ -9,6 +9,7 @@ use super::listing::{Item, LastListed, Listing};
 use super::pages::Pages;
 use crate::back::upstream::Upstream;
 use crate::model::{Announcement, Client, Failure};
+use crate::support::spawn::spawn;
 
 /// One slow upstream holds up a merged list for no longer than this.
 const LIST_PATIENCE: Duration = Duration::from_secs(10);
@@ -65,7 +66,7 @@ impl Upstream {
         let known = &mut self.listings.0.lock()[listing as usize];
         let shown = is_up.then(|| known.items.clone());
         if !std::mem::replace(&mut known.is_overdue, true) {
-            tokio::spawn(self.clone().catch_up(listing, shown.clone().unwrap_or_default(), limit));
+            spawn(self.clone().catch_up(listing, shown.clone().unwrap_or_default(), limit));
         }
         shown
     }

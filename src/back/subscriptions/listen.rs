@@ -11,6 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::back::connection::Connection;
 use crate::back::transport::stream_pace::StreamPace;
 use crate::model::Failure;
+use crate::support::spawn::spawn;
 use crate::wire::RpcError;
 use crate::wire::bridge::SubscriptionFilter;
 
@@ -31,7 +32,7 @@ pub(in crate::back) async fn follow_list_changes(connection: &Connection) -> Lis
         return None;
     }
     let (peer, (acknowledge, acknowledged)) = (connection.peer.clone(), oneshot::channel());
-    let following = AbortOnDropHandle::new(tokio::spawn(async move {
+    let following = AbortOnDropHandle::new(spawn(async move {
         let stream = peer.listen(offered.clone()).await;
         let _ = acknowledge.send(());
         if let Ok(stream) = stream {
@@ -56,7 +57,7 @@ pub(super) async fn listen(
         }
         _ => return Err(Failure::Unavailable("it did not acknowledge subscriptions/listen".into())),
     };
-    Ok(AbortOnDropHandle::new(tokio::spawn(keep_open(peer, filter, stream))))
+    Ok(AbortOnDropHandle::new(spawn(keep_open(peer, filter, stream))))
 }
 
 async fn keep_open(peer: Peer<RoleClient>, filter: SubscriptionFilter, first: Subscription) {

@@ -13,6 +13,7 @@ use crate::back::method::Method;
 use crate::back::upstream::Upstream;
 use crate::back::upstream::status::Phase;
 use crate::model::Failure;
+use crate::support::spawn::spawn;
 use crate::wire::bridge::SubscriptionFilter;
 use crate::wire::{Fields, Key};
 
@@ -28,7 +29,7 @@ impl Upstream {
         let (listening, connection) = self.in_session(subscribe).await?;
         let unwanted = CancellationToken::new();
         let (upstream, watched, wanted) = (self.clone(), uri.to_owned(), unwanted.clone().drop_guard());
-        let keeper = tokio::spawn(async move {
+        let keeper = spawn(async move {
             unwanted.run_until_cancelled(upstream.renew(&watched, connection, listening, limit)).await;
             upstream.unsubscribe(&watched, limit).await;
         });

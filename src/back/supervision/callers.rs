@@ -15,6 +15,7 @@ use crate::config::PerCaller;
 use crate::decision::Agent;
 use crate::model::{Caller, Client};
 use crate::oauth::CallerToken;
+use crate::support::spawn::spawn;
 
 /// One that has failed is tried again only for a request, and no sooner than this.
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
@@ -89,7 +90,7 @@ impl Callers {
         *own.log_level.lock() = *shared.log_level.lock();
         let own = supervision.spawn(own, Serves::OneCaller);
         let closing = close_when_idle(self.clone(), caller.agent.clone(), bounds.idle_timeout);
-        tokio::spawn(own.retired.clone().run_until_cancelled_owned(closing));
+        spawn(own.retired.clone().run_until_cancelled_owned(closing));
         all.insert(caller.agent.clone(), Personal { upstream: own.clone(), token, used_at: Instant::now() });
         own
     }

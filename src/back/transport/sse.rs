@@ -25,6 +25,7 @@ use crate::oauth::login::SignIn;
 use crate::support::error::Result;
 use crate::support::http_client::describe;
 use crate::support::limits;
+use crate::support::spawn::spawn;
 use crate::wire::{Collector, EventReader, Message};
 
 pub(super) struct SseTransport(pub Arc<Remote>);
@@ -54,7 +55,7 @@ impl Transport for SseTransport {
         let session =
             Arc::new(SseSession { http: self.0.requester(board)?, stage: watch::Sender::new(Stage::Opening) });
         let listening = session.clone();
-        let listener = AbortOnDropHandle::new(tokio::spawn(async move {
+        let listener = AbortOnDropHandle::new(spawn(async move {
             let reason = listening.listen().await.err().unwrap_or_else(|| "its event stream has ended".into());
             listening.http.board.lose(reason.clone());
             listening.stage.send_replace(Stage::Ended(reason));

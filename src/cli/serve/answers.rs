@@ -10,12 +10,13 @@ use crate::registry::{Question, Request};
 use crate::runtime::Runtime;
 use crate::support::error::Result;
 use crate::support::masking::masked;
+use crate::support::spawn::spawn;
 
 /// Never returns. Each request has a task of its own, since a reload may wait long for a new upstream.
 pub(super) async fn answer_requests(requests: &mut Receiver<Request>, runtime: &Arc<Runtime>) {
     while let Some(request) = requests.recv().await {
         let runtime = runtime.clone();
-        tokio::spawn(async move {
+        spawn(async move {
             match request.question {
                 Question::Reload => request.answer(reload(&runtime).await).await,
                 Question::Status => request.answer(Ok(core_report(&runtime).await)).await,

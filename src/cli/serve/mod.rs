@@ -16,6 +16,7 @@ use crate::registry::{Record, Registration};
 use crate::runtime::{Front, Runtime};
 use crate::support::error::Result;
 use crate::support::log::{LogFormat, NeverBlock};
+use crate::support::spawn::spawn;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -57,7 +58,7 @@ pub(super) async fn serve(config: Config, listening: ListenFlags) -> Result<Exit
     let _log = NeverBlock::begin();
     // Before any child exists, so that no signal can end us without ending it.
     let signals = Signals::new()?;
-    tokio::spawn(crate::support::platform::collect_orphans());
+    spawn(crate::support::platform::collect_orphans());
     // Before the boot, which may be slow, so that an `enforce` meanwhile still finds us.
     let mut registration = Registration::begin(config.state_dir(), Record::of_gateway(&config, transport));
     let runtime =
@@ -99,7 +100,7 @@ async fn obey(mut signals: Signals, runtime: &Arc<Runtime>, stop: &CancellationT
         match signals.next().await {
             Signal::Reload => {
                 let runtime = runtime.clone();
-                tokio::spawn(async move { runtime.reload().await.map(drop) });
+                spawn(async move { runtime.reload().await.map(drop) });
             }
             Signal::Stop if stop.is_cancelled() => return,
             Signal::Stop => {

@@ -17,6 +17,7 @@ use tokio::time::{Instant, timeout};
 
 use super::connector::{BoxError, CoreConnector};
 use super::requests::Request;
+use crate::support::spawn::spawn;
 use crate::support::sweeper::Sweeper;
 
 /// Shorter than servers' usual keep-alive, so that we do not race their close.
@@ -106,7 +107,7 @@ impl Pool {
         };
         // The pool would never grow if every handshake were given up for a connection that came free.
         let pool = self.clone();
-        tokio::spawn(async move {
+        spawn(async move {
             if let Ok(Ok(spare)) = timeout(SPARE_PATIENCE, dialling).await {
                 pool.give_back(spare);
             }
@@ -118,7 +119,7 @@ impl Pool {
         let socket = self.connector.connect().await?;
         // An envelope is small, so joining it to its headers costs less than a vectored write.
         let (mut connection, driver) = Builder::new().writev(false).handshake(socket).await?;
-        tokio::spawn(driver);
+        spawn(driver);
         connection.ready().await?;
         Ok(connection)
     }

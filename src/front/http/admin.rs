@@ -13,6 +13,7 @@ use super::host_checks::{check_host, check_origin};
 use super::rejection::Rejection;
 use crate::runtime::{Front, Runtime};
 use crate::support::secret::{Secret, bearer};
+use crate::support::spawn::spawn;
 
 pub(super) async fn reload(
     State(runtime): State<Arc<Runtime>>,
@@ -31,7 +32,7 @@ pub(super) async fn reload(
         return Err(Rejection::unauthorized("Bearer".into()));
     }
     // In a task of its own, so that a caller who hangs up cannot leave it half done.
-    let reloading = tokio::spawn(async move { runtime.reload().await }).await;
+    let reloading = spawn(async move { runtime.reload().await }).await;
     let reloaded = reloading
         .map_err(|_| Rejection::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", "the reload was interrupted"))?
         .map_err(|error| Rejection::new(StatusCode::BAD_REQUEST, "invalid_config", error.to_string()))?;

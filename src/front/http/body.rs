@@ -11,6 +11,7 @@ use tokio::time::timeout;
 
 use super::response::rpc_error;
 use crate::support::limits;
+use crate::support::spawn::spawn;
 use crate::wire::bridge::RequestId;
 use crate::wire::{Collected, Collector, Message, RpcError, Sender, Unreadable};
 
@@ -57,6 +58,6 @@ fn refusal(problem: Unreadable, id: Option<RequestId>) -> Box<Response> {
 pub(super) fn discard(body: Body) {
     if !body.is_end_stream() {
         let chunks = body.into_data_stream().take_while(|chunk| std::future::ready(chunk.is_ok()));
-        tokio::spawn(timeout(DISCARD_PATIENCE, chunks.count()));
+        spawn(timeout(DISCARD_PATIENCE, chunks.count()));
     }
 }

@@ -19,6 +19,7 @@ use tokio_util::sync::DropGuard;
 use super::spool::{PIECE_BYTES, Spool};
 use crate::support::budget::FROM_UPSTREAMS;
 use crate::support::limits;
+use crate::support::spawn::spawn;
 use crate::wire::bridge::RequestId;
 use crate::wire::{Encoded, Message, OutboxReader, RpcError};
 
@@ -128,7 +129,7 @@ where
     F: Future<Output = Option<()>> + Send + 'static,
 {
     let (pieces, mut taken) = mpsc::channel(1);
-    tokio::spawn(write(Pieces(pieces)));
+    spawn(write(Pieces(pieces)));
     let body =
         futures::stream::poll_fn(move |context| taken.poll_recv(context).map(|piece| piece.map(Ok::<_, Infallible>)));
     format.response(status, Body::from_stream(body))

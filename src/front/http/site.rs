@@ -13,6 +13,7 @@ use super::connections;
 use crate::config::Address;
 use crate::runtime::Certificate;
 use crate::support::error::{Context, Result};
+use crate::support::spawn::spawn;
 
 pub(crate) struct Site {
     listener: TcpListener,
@@ -34,7 +35,7 @@ impl Site {
             let (stream, _) = Listener::accept(&mut self.listener).await;
             let _ = stream.set_nodelay(true);
             let (handler, tls) = (handler.clone(), certificate.clone());
-            tokio::spawn(async move {
+            spawn(async move {
                 connections::serve_one(stream, tls, handler, true, &CancellationToken::new()).await;
                 drop(place);
             });

@@ -10,6 +10,7 @@ use crate::audit::Signer;
 use crate::decision::{Addition, Core, CoreError, Decision, Envelope};
 use crate::hook::obligations::{Obligations, Setting};
 use crate::hook::{Case, Refusal};
+use crate::support::spawn::spawn;
 
 pub(crate) struct Judge {
     tracker: Arc<HoldTracker>,
@@ -38,7 +39,7 @@ impl Judge {
     /// Learns, in the background, of the holds that earlier processes raised.
     pub(crate) fn start_learning_holds(&self) {
         let tracker = self.tracker.clone();
-        tokio::spawn(async move {
+        spawn(async move {
             tracker.scanner.fill().await;
             tracker.rejections.learn_older_than(BINDS_WITHIN).await
         });

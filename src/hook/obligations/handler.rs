@@ -11,6 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::obligation::{Obligation, Setting, Stage};
 use super::obliged_call::ObligedCall;
 use crate::hook::{Case, Refusal};
+use crate::support::spawn::spawn;
 
 const HANDLER_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -35,7 +36,7 @@ impl Obligation for Handled {
     async fn honour(&self, case: &Case, _: Setting<'_>) -> Result<(), Refusal> {
         let decision_id = case.decision.as_ref().and_then(|decision| decision.decision_id.clone());
         let (handler, call) = (self.handler.clone(), ObligedCall::of(&case.envelope, decision_id));
-        let running = AbortOnDropHandle::new(tokio::spawn(async move { handler(call).await }));
+        let running = AbortOnDropHandle::new(spawn(async move { handler(call).await }));
         let outcome = match timeout(HANDLER_TIMEOUT, running).await {
             Ok(Ok(outcome)) => outcome,
             Ok(Err(_)) => Err("its handler panicked".into()),

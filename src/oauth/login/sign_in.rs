@@ -18,6 +18,7 @@ use super::record::{LoginReason, Record};
 use super::store::Lock;
 use crate::support::error::{Context, Error, Result};
 use crate::support::secret::Secret;
+use crate::support::spawn::spawn;
 
 /// `login` and `logout` tell the gateways that they find. Any other sees the change at a request this much later.
 const REREAD_AFTER: Duration = Duration::from_secs(5);
@@ -80,7 +81,7 @@ impl SignIn {
     /// In a task of its own, since a caller that gave up half way would lose the new refresh token.
     async fn renew(self: &Arc<Self>, stale: &Secret) -> Result<()> {
         let (this, stale, asked_at) = (self.clone(), stale.clone(), Instant::now());
-        let renewal = tokio::spawn(async move {
+        let renewal = spawn(async move {
             let mut last = this.renewal.lock().await;
             if let Some((_, shared)) = last.as_ref().filter(|(ended_at, _)| *ended_at > asked_at) {
                 return shared.clone();

@@ -22,6 +22,7 @@ use crate::config::ChildConfig;
 use crate::oauth::CallerToken;
 use crate::support::error::{Context, Error, Result};
 use crate::support::platform::{ask_group_to_end, end_with_this_process, start_in_own_group};
+use crate::support::spawn::spawn;
 
 /// How long a child gets after its input ends, and again after SIGTERM. Clients give us two seconds in all.
 const GRACE: Duration = Duration::from_millis(700);
@@ -61,8 +62,8 @@ impl Transport for ChildTransport {
         let signals = ExitSignals { unwanted: unwanted.clone(), gone: gone.clone() };
         let channel = Arc::new(Pipes::new(stdin, stdout, board.clone(), output.clone(), signals));
         let wanted = unwanted.clone().drop_guard();
-        let watcher = tokio::spawn(async move {
-            let logging = tokio::spawn(output.clone().log_stderr(stderr));
+        let watcher = spawn(async move {
+            let logging = spawn(output.clone().log_stderr(stderr));
             let status = wait_or_stop(&mut *process, &unwanted).await;
             // What a launcher leaves behind may still be saving its work, and holds stderr until it has.
             ask_group_to_end(&*process);

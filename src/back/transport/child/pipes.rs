@@ -24,6 +24,7 @@ use crate::back::transport::interface::Channel;
 use crate::support::boxed::boxed;
 use crate::support::budget::FROM_CLIENTS;
 use crate::support::offload::Effort;
+use crate::support::spawn::spawn;
 use crate::support::{limits, platform};
 use crate::wire::{Collector, Garbled, LineReader, Message, Outline, Sender, Unreadable};
 
@@ -63,7 +64,7 @@ impl Pipes {
             Input { queue: ().into(), pipe: stdin.into(), moved_at: Instant::now().into(), board: board.clone() };
         let output_ended = CancellationToken::new();
         let at_the_end = (output_ended.clone().drop_guard(), signals.unwanted.drop_guard());
-        tokio::spawn(async move {
+        spawn(async move {
             let _at_the_end = at_the_end;
             read(UntilGone { stdout, gone: Box::pin(signals.gone.cancelled_owned()) }, &board, &log).await;
         });
@@ -161,7 +162,7 @@ async fn noise(line: bytes::Bytes, board: &Arc<Switchboard>, log: &Output) {
     let is_reply = buried.is_reply() && buried.is_answer();
     if let Some(id) = buried.id.filter(|id| is_reply && board.suspect(id)) {
         let board = board.clone();
-        tokio::spawn(async move {
+        spawn(async move {
             sleep(CLEAN_COPY_PATIENCE).await;
             board.fail(Some(&id), "its reply cannot be read: other output is on the same line".into());
         });

@@ -15,6 +15,7 @@ use super::{migration, tls};
 use crate::config::DatabaseUrl;
 use crate::local_core::failure::Failure;
 use crate::support::error::{Error, Result};
+use crate::support::spawn::spawn;
 
 /// The one parameter of the URL that libpq does not have.
 pub(super) const POOL_SIZE: &str = "pool_max_conns";
@@ -80,7 +81,7 @@ impl Connector {
         // Certificates are read each time, so that renewed ones need no restart.
         let tls = MakeRustlsConnect::new(tls::of(&self.url)?.1);
         let (client, socket) = self.config.connect(tls).await.map_err(failed)?;
-        let _socket = AbortOnDropHandle::new(tokio::spawn(async move { drop(socket.await) }));
+        let _socket = AbortOnDropHandle::new(spawn(async move { drop(socket.await) }));
         client.batch_execute(SETTINGS).await.map_err(failed)?;
         migration::bring_up_to_date(&client).await?;
         Ok(Connection { client, prepared: HashMap::new(), state: State::Idle, _socket })

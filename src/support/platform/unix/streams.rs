@@ -10,6 +10,8 @@ use std::time::Duration;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
+use crate::support::spawn::spawn;
+
 /// Blocks until `file` has room, or for `patience`.
 pub(crate) fn wait_until_writable(file: &File, patience: Duration) {
     let patience = PollTimeout::try_from(patience).unwrap_or(PollTimeout::MAX);
@@ -43,7 +45,7 @@ pub(crate) fn standard_sockets() -> io::Result<(tokio::net::UnixStream, tokio::n
     let flags = StreamFlags { stdin: fcntl(&input, FcntlArg::F_GETFL)?, stdout: fcntl(&output, FcntlArg::F_GETFL)? };
     let sockets = (polled(input)?, polled(output)?);
     // A task is dropped only with the runtime, when no write can follow and block.
-    tokio::spawn(async move {
+    spawn(async move {
         let _restored_at_exit = flags;
         std::future::pending::<()>().await;
     });
