@@ -33,13 +33,18 @@ impl Collector {
         Self { collected: Collected { bytes: Vec::new(), lease: FROM_UPSTREAMS.lease() }, max_bytes, may_refuse: false }
     }
 
-    pub(super) fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.collected.bytes.len()
     }
 
     /// How many more bytes the message may have.
-    pub(super) fn room(&self) -> usize {
+    fn room(&self) -> usize {
         self.max_bytes - self.len()
+    }
+
+    /// A small message is not charged to the budget, and so must not set room aside for a whole read.
+    pub(super) fn is_large_with_room_for(&self, more: usize) -> bool {
+        self.len() >= limits::SMALL_MESSAGE_BYTES && self.room() >= more
     }
 
     /// Waits while large messages have spent the budget. On an error the piece is not added.
@@ -53,22 +58,22 @@ impl Collector {
         Ok(())
     }
 
-    /// Reads at most `most` bytes straight into a large message, which spares a copy. `own_part` is shown them, and
-    /// says how many belong to it. Returns that number.
+    /// Reads at most `most` bytes straight into a message that [`Self::is_large_with_room_for`] them. `own_part` is
+    /// shown them, and says how many to keep. Returns how many were read: none if the input has ended, or has failed.
     pub(super) async fn read_from(
         &mut self,
         input: impl AsyncRead + Unpin,
         most: usize,
         own_part: impl FnOnce(&[u8]) -> usize,
     ) -> Result<usize, Unreadable> {
-        let (start, most) = (self.len(), most.min(self.room()));
+        let start = self.len();
         self.reserve(most);
         let Collected { bytes, lease } = &mut self.collected;
-        // An error ends the input, as the next read will show.
-        let _ = unless_stalled(lease.budget(), start, input.take(most as u64).read_buf(bytes)).await?;
-        let own = own_part(&bytes[start..]);
-        bytes.truncate(start + own);
-        self.charge_for(start + own).await.map(|()| own)
+        let read = unless_stalled(lease.budget(), start, input.take(most as u64).read_buf(bytes)).await?;
+        let length = start + own_part(&bytes[start..]);
+        bytes.truncate(length);
+        self.charge_for(length).await?;
+        Ok(read.unwrap_or(0))
     }
 
     /// Waits for the next piece, but not for long if what has come so far takes memory that others wait for.
