@@ -20,15 +20,15 @@ use super::fields::Fields;
 use super::json::Json;
 use super::key::Key;
 
-/// The one member of `params` that rmcp repeats in the `Mcp-Name` header.
-pub(crate) fn name_in(params: &Fields) -> Option<serde_json::Value> {
+/// An object with the one member of `params` that rmcp repeats in the `Mcp-Name` header.
+pub(crate) fn naming_member(params: &Fields) -> Option<serde_json::Value> {
     let name = [Key::Name, Key::Uri, Key::TaskId].into_iter().find_map(|key| Some((key.as_str(), params.text(key)?)));
     name.map(|name| serde_json::Value::from_iter([name]))
 }
 
-/// The frame of a request of ours, with `name` for all its params.
-pub(crate) fn request_frame(method: &str, name: Option<serde_json::Value>) -> ClientRequest {
-    CustomRequest::new(method, name).into()
+/// The frame of a request of ours. Its true params travel beside it.
+pub(crate) fn request_frame(method: &str, naming_member: Option<serde_json::Value>) -> ClientRequest {
+    CustomRequest::new(method, naming_member).into()
 }
 
 /// Adds each member of `meta`, such as the revision, where the payload does not say it already.

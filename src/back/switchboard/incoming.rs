@@ -11,7 +11,7 @@ use crate::wire::{Answer, Fields, Garbled, Message, RpcError};
 
 /// What is left to do about a reply.
 pub(in crate::back) enum Remainder {
-    /// It answers a request that rmcp made for itself, and rmcp must get it whole.
+    /// It answers a request that rmcp made for itself, so rmcp must get this frame.
     ForRmcp(Box<ServerJsonRpcMessage>),
     /// Nothing, unless the transport keeps a stream open for each request.
     Ended(RequestId),
@@ -24,6 +24,7 @@ impl Switchboard {
         self.pass_on(remainder).await;
     }
 
+    /// Finishes what [`Self::sort`] has left, for such a transport.
     pub(in crate::back) async fn pass_on(&self, remainder: Option<Remainder>) {
         if let Some(Remainder::ForRmcp(frame)) = remainder {
             Box::pin(self.deliver(*frame)).await;
@@ -40,7 +41,7 @@ impl Switchboard {
                     self.answered(&id, answer);
                     return Some(Remainder::Ended(id));
                 }
-                id => return Box::pin(self.answered_rmcp(id, answer)).await,
+                id => return Box::pin(self.other_reply(id, answer)).await,
             },
             Message::Request { id, method, params } => {
                 let causes = self.causes(params.related_task().as_deref(), origin).unwrap_or_default();
@@ -102,7 +103,8 @@ impl Switchboard {
         }
     }
 
-    async fn answered_rmcp(&self, id: Option<RequestId>, answer: Answer) -> Option<Remainder> {
+    /// A reply to a request of rmcp's, or one whose id is missing or unknown.
+    async fn other_reply(&self, id: Option<RequestId>, answer: Answer) -> Option<Remainder> {
         let whole = async |id, answer| Some(Remainder::ForRmcp(for_rmcp(Message::Reply { id, answer }).await?.into()));
         let Some(id) = id else {
             self.fail(None, format!("it answered: {}", answer.as_ref().err()?.message()));
@@ -114,6 +116,7 @@ impl Switchboard {
         if !self.table.lock().of_rmcp.remove(&id) {
             return Some(Remainder::Ended(id));
         }
+        // rmcp waits for a frame, even if the reply cannot be made into one.
         whole(Some(id.clone()), answer).await.or_else(|| Some(Remainder::ForRmcp(bridge::receipt(id).into())))
     }
 

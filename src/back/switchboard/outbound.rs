@@ -47,7 +47,7 @@ impl Outbound {
             Self::OfRmcp(frame) => return *frame,
         };
         let (id, introduction) = (request.id.clone(), request.introduction.as_deref());
-        let name = introduction.and_then(|_| request.exchange.read_unsent(bridge::name_in));
+        let name = introduction.and_then(|_| request.exchange.read_unsent(bridge::naming_member));
         let mut frame = bridge::request_frame(&request.method, name);
         if let Some(introduction) = introduction {
             frame.get_meta_mut().clone_from(introduction);
